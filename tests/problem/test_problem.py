@@ -1,0 +1,99 @@
+import subprocess
+import sys
+from math import inf, nan
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wdro_explorer as wx
+
+X = [[0.0, 1.0], [1.0, 0.5], [2.0, 3.0], [3.0, 1.0]]
+Y = [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"X": [[0, 1], [nan, 0], [2, 3], [3, 1]]}, r"X .* NaN at index \[1, 0\]"),
+        ({"X": [[0, 1], [1, inf], [2, 3], [3, 1]]}, "X must be finite"),
+        ({"X": [["a", 1]] * 4}, "X must be a dense array of real numbers"),
+        ({"X": np.empty((4, 0))}, "at least one row and column"),
+        ({"y": [0, 1, 0]}, "each of X's 4 rows"),
+        ({"y": [1, 1, 1, 1]}, "exactly two classes, not 1"),
+        ({"y": [0, 1, 2, 1]}, "exactly two classes, not 3"),
+        ({"y": ["a", nan, "a", nan]}, "missing"),
+        ({"y": ["a", None, "b", "a"]}, "missing"),
+        ({"y": pd.array([True, None, False, True])}, "missing"),
+        ({"sigma": [[1, 2], [2, 1]]}, "sigma must be positive definite"),
+        ({"sigma": [[2, 2], [2, 2]]}, "sigma must be positive definite"),
+        ({"sigma": [[1, 0.5], [0, 1]]}, "symmetric"),
+        ({"sigma": [1, 0]}, "sigma must be positive definite"),
+        ({"sigma": [1, 1, 1]}, r"shape \(2,\)"),
+        ({"sigma": "euclid"}, "standardize"),
+        ({"sigma": "mahalanobis", "X": [[0, 0], [1, 2], [2, 4], [3, 6]]}, "linear combinations"),
+        ({"sigma": "mahalanobis", "X": [[0, 5], [1, 5], [2, 5], [3, 5]]}, "column 1 is constant"),
+        ({"p": 0.5}, r"p must be a number in \[1, ∞\]"),
+        ({"p": "inf"}, "p must be a number"),
+        ({"eps": -0.1}, "eps must be"),
+        ({"eps": nan}, "eps must be"),
+        ({"kappa": -1}, "kappa must be"),
+        ({"kappa": 0, "loss": "lad"}, "positive for regression"),
+        ({"loss": "huber"}, "loss must be one of svm, logistic, lad, ols"),
+        ({"power": 3}, "power must be 1 or 2"),
+    ],
+)
+def test_bad_input_names_its_cause(change, message):
+    with pytest.raises(ValueError, match=message):
+        wx.Problem(**{"X": X, "y": Y, **change})
+    with pytest.raises(ValueError, match=message):
+        wx.Problem(X, Y).replace(**change)
+
+
+@pytest.mark.parametrize(("loss", "power"), [("ols", 1), ("svm", 2), ("lad", 2)])
+def test_a_combination_with_no_exact_method_names_those_that_have_one(loss, power):
+    with pytest.raises(ValueError, match="ols with power=2"):
+        wx.solve(wx.Problem(X, Y, loss=loss, power=power))
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (-1, 1), (False, True), ("no", "yes"), (2.5, 7.0)])
+def test_the_later_label_is_positive(labels):
+    y = [labels[1], labels[0], labels[0], labels[1]]
+    problem = wx.Problem(X, y)
+    assert problem.targets.tolist() == [1, -1, -1, 1]
+    assert problem.y.tolist() == y
+
+
+def test_names_carry_through_and_frames_are_matched_by_name():
+    frame = pd.DataFrame(X, columns=["age", "dose"])
+    fit = wx.evaluate(wx.Problem(frame, Y).take(np.arange(3)), [2.0, -1.0])
+    assert fit.coef == {"age": 2.0, "dose": -1.0}
+    np.testing.assert_array_equal(fit.scores(frame[["dose", "age"]]), fit.scores(X))
+
+
+def test_editing_the_callers_array_does_not_change_the_problem():
+    features = np.array(X)
+    problem = wx.Problem(features, Y)
+    features[:] = 0
+    assert problem.X.tolist() == X
+    with pytest.raises(AttributeError, match="replace"):
+        problem.eps = 1
+
+
+def test_a_part_estimates_sigma_from_its_own_rows():
+    part = wx.Problem(X, Y, sigma="standardize").take(np.array([0, 1]))
+    np.testing.assert_allclose(part.cost.metric.inverse_root, [0.5, 0.25])
+
+
+def test_changing_the_loss_changes_the_default_power_and_the_reading_of_y():
+    regression = wx.Problem(X, Y, loss="svm").replace(loss="ols")
+    assert (regression.power, regression.targets.tolist()) == (2, Y)
+
+
+def test_posing_a_problem_loads_no_heavy_library():
+    script = (
+        "import sys, wdro_explorer as wx;"
+        f"wx.worst_distribution(wx.solve(wx.Problem({X}, {Y})));"
+        "print(sorted({'panel', 'sklearn', 'cvxpy'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

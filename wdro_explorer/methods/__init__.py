@@ -1,0 +1,1 @@
+"""How it is answered: exact solvers, worst cases and their certifier, smoothing and SGD."""

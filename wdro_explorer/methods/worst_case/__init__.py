@@ -1,0 +1,1 @@
+"""Worst-case distributions in closed form, and the certifier that audits them."""

@@ -1,0 +1,1 @@
+"""The state behind each view, as Param classes that need no browser."""

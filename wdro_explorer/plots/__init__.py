@@ -1,0 +1,1 @@
+"""Figures: a result goes in and a picture comes out."""

@@ -1,0 +1,1 @@
+"""Work built on many solves: data, radius choice, audits and estimators."""
