@@ -29,6 +29,9 @@ class Atoms(NamedTuple):
     weight: Array
     source_index: Indices
 
+    def take(self, which: Any) -> "Atoms":
+        return Atoms._make(part if part is None else part[which] for part in self)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Distribution:

@@ -14,7 +14,7 @@ from .moves import TIE, can_push, empirical_atoms, push, spend_on_flips
 def attained_worst_case(fit: Fit) -> tuple[Regime, Atoms | None]:
     """The regime, with the atoms of a worst case unless that is only approached."""
     if fit.value <= fit.empirical_loss * (1 + 1e-14):
-        return Regime.NOTHING_MOVES, empirical_atoms(fit)
+        return Regime.NOTHING_MOVES, empirical_atoms(fit.problem)
     if isinstance(fit.problem.loss, SquaredLoss):
         return Regime.ATTAINED, _stretch_residuals(fit)
     atoms, leftover = spend_on_flips(fit, fit.problem.eps, include_ties=True)
@@ -39,7 +39,7 @@ def _on_steepest_piece(fit: Fit, atoms: Atoms) -> NDArray[np.bool_]:
 
 def _stretch_residuals(fit: Fit) -> Atoms:
     """Squared loss: each sample moves in proportion to its residual, along (L v, −1/κ)."""
-    problem, data = fit.problem, empirical_atoms(fit)
+    problem, data = fit.problem, empirical_atoms(fit.problem)
     rmse = math.sqrt(fit.empirical_loss)
     shares = fit.arguments / rmse if rmse else np.ones(problem.n)
     steps = shares * math.sqrt(problem.eps / (fit.steepness**2 + 1 / problem.kappa))

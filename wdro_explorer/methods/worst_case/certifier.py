@@ -26,7 +26,7 @@ def certify(
     """Recompute the marginals, transport cost and expected loss of `atoms`, and judge them."""
     problem = fit.problem
     if not atoms.weight.all():
-        atoms = Atoms._make(part if part is None else part[atoms.weight != 0] for part in atoms)
+        atoms = atoms.take(atoms.weight != 0)
     features, targets, weight, sources = atoms
     transport_cost = float(weight @ problem.transport_costs(features, targets, sources))
     expected_loss = float(weight @ fit.losses(features, targets))

@@ -7,21 +7,21 @@ import numpy as np
 from ...problem.checks import Array
 from ...problem.distribution import Atoms
 from ...problem.fit import Fit
+from ...problem.problem import Problem
 from ...problem.risk import flip_gains
 
 TIE = 1e-5
 """Optima sit exactly on ties, which a solver reproduces only to about this relative accuracy."""
 
 
-def empirical_atoms(fit: Fit) -> Atoms:
-    problem = fit.problem
+def empirical_atoms(problem: Problem) -> Atoms:
     return Atoms(
         problem.X, problem.targets, np.full(problem.n, 1 / problem.n), np.arange(problem.n)
     )
 
 
-def can_flip(fit: Fit) -> bool:
-    return fit.problem.loss.classifies and fit.problem.kappa < math.inf
+def can_flip(problem: Problem) -> bool:
+    return problem.loss.classifies and problem.kappa < math.inf
 
 
 def spend_on_flips(fit: Fit, budget: float, include_ties: bool) -> tuple[Atoms, float]:
@@ -29,8 +29,8 @@ def spend_on_flips(fit: Fit, budget: float, include_ties: bool) -> tuple[Atoms, 
 
     This is a knapsack: each flip costs κ/n, the largest gains go first, the last is fractional.
     """
-    data = empirical_atoms(fit)
-    if not can_flip(fit):
+    data = empirical_atoms(fit.problem)
+    if not can_flip(fit.problem):
         return data, budget
     n, kappa = fit.problem.n, fit.problem.kappa
     gains = flip_gains(fit.problem.loss, fit.arguments)

@@ -35,8 +35,8 @@ def worst_distribution(
     attempts = whole_number("max_iter", max_iter, 1)
     decay = number("gamma_decay", gamma_decay, 0, 1, "()")
     regime, attained = _formulation(fit).attained_worst_case(fit)
-    start = gamma_limit(fit) / 10 if gamma is None else _valid_gamma(fit, gamma)
-    escapes = has_escaping_family(fit)
+    start = gamma_limit(fit.problem) / 10 if gamma is None else _valid_gamma(fit, gamma)
+    escapes = has_escaping_family(fit.problem)
     if attained is not None and (gamma is None or not escapes):
         candidate = certify(fit, attained, regime, tolerances)
         if candidate.certified:
@@ -65,7 +65,7 @@ def candidate_distribution(fit: Any, gamma: float, *, anchor: int | None = None)
     gamma = _valid_gamma(fit, gamma)
     if anchor is not None:
         anchor = whole_number("anchor", anchor, 0, fit.problem.n - 1)
-    if not has_escaping_family(fit):
+    if not has_escaping_family(fit.problem):
         return certify(fit, attained, regime, Tolerances())
     atoms = escaping_atoms(fit, gamma, default_anchor(fit) if anchor is None else anchor)
     return certify(fit, atoms, regime, Tolerances(), gamma)
@@ -78,4 +78,5 @@ def _formulation(fit: Any) -> Any:
 
 
 def _valid_gamma(fit: Any, gamma: float) -> float:
-    return number("gamma", number("gamma", gamma, 0, gamma_limit(fit), "(]"), SMALLEST_GAMMA)
+    limit = max(gamma_limit(fit.problem), SMALLEST_GAMMA)
+    return number("gamma", number("gamma", gamma, 0, limit, "(]"), SMALLEST_GAMMA)

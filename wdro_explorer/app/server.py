@@ -1,0 +1,36 @@
+"""Serving the explorer: a fresh exploration for each visitor."""
+
+import socket
+
+import panel as pn
+from threadpoolctl import threadpool_limits
+
+from ..models.robust import RobustModel
+from ..studies.dataset import Dataset
+from .explorer import TITLE, explore
+
+LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    data: Dataset | None = None,
+    address: str = LOOPBACK,
+    port: int = 5006,
+    processes: int = 1,
+    show: bool = True,
+) -> None:
+    """Serve until interrupted. Every visitor starts on `data`, if it is given."""
+    threadpool_limits(1)  # users' solves run side by side, and threaded BLAS would only contend
+    with socket.create_server((address, port)) as probe:  # fails here, plainly, if it is taken
+        port = probe.getsockname()[1]
+    hosts = {address, LOOPBACK, "localhost", socket.gethostname().lower()}
+    pn.serve(
+        lambda: explore(RobustModel(data=data) if data else None),
+        address=address,
+        port=port,
+        websocket_origin=[f"{host}:{port}" for host in hosts],
+        num_procs=processes,
+        show=show,
+        title=TITLE,
+        location=False,
+    )

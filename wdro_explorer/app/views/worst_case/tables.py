@@ -1,0 +1,93 @@
+"""The tables beside the picture: the certificate, who moves, and the coefficients."""
+
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from ....models.worst_case import Scene, Verdict
+from ....plots.numbers import short
+from ....problem.metric import spreads
+from ...widgets.readout import table, table_row, tag
+
+MOST_MOVERS = 4
+MOST_COEFFICIENTS = 12
+
+
+def certificate(scene: Scene) -> Markup:
+    verdict, shown, fit = scene.verdict, scene.shown, scene.verdict.fit
+    whose = "Drawn worst case" if scene.escape is None else f"Q at γ = {short(scene.escape.gamma)}"
+    gap = shown.optimality_gap if abs(shown.optimality_gap) > 1e-14 * fit.value else 0.0
+    numbers = {
+        "value": ("Worst-case loss of this fit", fit.value),
+        "lower_bound": ("Proven: no model is below", fit.lower_bound),
+        "expected_loss": (f"{whose}: loss", shown.expected_loss),
+        "optimality_gap": ("… short of the worst case by", gap),
+        "transport_cost": (
+            f"… transport cost, of ε = {short(fit.problem.eps)}",
+            shown.transport_cost,
+        ),
+        "empirical_loss": ("Loss of this fit on the data", fit.empirical_loss),
+        "ordinary_value": ("Worst-case loss, ordinary fit", verdict.ordinary.value),
+        "pinned_value": ("Worst-case loss, pinned fit", getattr(verdict.pinned, "value", None)),
+    }
+    rows = [
+        table_row([label, short(value, 2 if key == "optimality_gap" else 6)], data_number=key)
+        for key, (label, value) in numbers.items()
+        if value is not None
+    ]
+    if shown.certified:
+        status = tag("span", "✓ certified", kind="good")
+    else:
+        status = tag("span", "not yet: lower γ", kind="muted")
+    rows.insert(5, table_row(["… recomputed from its atoms", status], data_number="certified"))
+    diverges = "The classes are separable, so the ordinary fit has no finite optimum."
+    return table("CERTIFICATE", rows) + tag("small", diverges * verdict.ordinary_diverges)
+
+
+def movers(scene: Scene, focus: int) -> Markup:
+    """The samples that the adversary spends most on, and the one under the pointer."""
+    fit, atoms = scene.verdict.fit, scene.shown.atoms
+    problem, source = fit.problem, atoms.source_index
+    spent = np.bincount(source, atoms.weight * problem.transport_costs(*atoms[:2], source))
+    after = np.bincount(source, atoms.weight * fit.losses(*atoms[:2])) * problem.n
+    before = problem.loss.value(fit.arguments)
+    ranked = np.argsort(before - after, kind="stable")[:MOST_MOVERS]
+    rows = [int(row) for row in ranked if after[row] > before[row] * (1 + 1e-9)]
+    if 0 <= focus < problem.n and focus not in rows:
+        rows = [*rows[: MOST_MOVERS - 1], focus]
+    from_file = scene.data.row_numbers is not None
+    names: Any = scene.data.row_numbers if from_file else range(problem.n)
+    header = ("file row" if from_file else "sample", "cost", "loss", "worst loss")
+    lines = (
+        table_row(
+            [names[row], *(short(column[row]) for column in (spent, before, after))],
+            data_row=row,
+            kind="focus" if row == focus else "",
+        )
+        for row in rows
+    )
+    return table("WHO MOVES", lines, header) if rows else Markup()
+
+
+def coefficients(verdict: Verdict) -> Markup:
+    """Bars show each feature's effect on the score over one standard deviation."""
+    fit, problem = verdict.fit, verdict.fit.problem
+    effects = np.abs(fit.theta) * spreads(problem.X)
+    listed = np.sort(np.argsort(-effects, kind="stable")[:MOST_COEFFICIENTS])
+    widths = 50 * effects / (effects.max() or 1.0)
+    rows = [
+        table_row(
+            [
+                problem.feature_names[j][:40],
+                tag("span", kind="bar", style=f"width:{widths[j]:.0f}px"),
+                *(short(model.theta[j]) for model in (fit, verdict.ordinary)),
+            ]
+        )
+        for j in listed
+    ]
+    rows.append(
+        table_row(["intercept", "", short(fit.intercept), short(verdict.ordinary.intercept)])
+    )
+    title = f"COEFFICIENTS: {np.count_nonzero(fit.theta)} OF {problem.d} NON-ZERO"
+    return table(title, rows, ("", "", "robust", "ordinary"))

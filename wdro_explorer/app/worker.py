@@ -1,0 +1,125 @@
+"""Running one user's computations off the event loop.
+
+There is at most one job at a time, and a change made during it starts another when it ends. So a
+drag skips the values it outran and always finishes on its last one.
+"""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import panel as pn
+from panel.io.state import set_curdoc
+
+from ..problem.errors import Cancelled
+from ..problem.progress import Progress, ProgressCallback
+
+Job = Callable[[ProgressCallback], Any]
+"""Runs on a thread, so it must use only values that were captured when it was made."""
+
+PATIENCE = 0.4
+"""Seconds after which a job counts as long: it shows progress, and gives way to a newer one."""
+
+
+class Worker:
+    """Calls `prepare` for a job, then `show` with its result or `fail` with its exception.
+
+    Those, and `report`, run on the event loop. With no loop, as in a script, jobs run in place.
+    """
+
+    def __init__(
+        self,
+        prepare: Callable[[], Job],
+        show: Callable[[Any], None],
+        fail: Callable[[Exception], None],
+        report: Callable[[Progress], None],
+    ) -> None:
+        self._prepare, self._show, self._fail, self._report = prepare, show, fail, report
+        self._running = self._dirty = self._stopped = False
+
+    @property
+    def busy(self) -> bool:
+        return self._running
+
+    def request(self, in_place: bool = False) -> None:
+        self._dirty, self._stopped = True, False
+        while self._dirty and not self._running:
+            self._start(None if in_place else scheduler())
+
+    def stop(self) -> None:
+        """Cancel the running job at its next report, and drop its result."""
+        self._dirty, self._stopped = False, True
+
+    def _start(self, schedule: Callable[..., None] | None) -> None:
+        self._dirty = False
+        try:
+            job = self._prepare()
+        except Exception as error:
+            self._fail(error)
+            return
+        self._running = True
+        if schedule is None:
+            self._finish(self._attempt(job, lambda _: None), resume=False)
+            return
+        progress = self._reporter(schedule)
+
+        def work() -> None:
+            schedule(partial(self._finish, self._attempt(job, progress), resume=True))
+
+        threading.Thread(target=work, daemon=True).start()
+
+    def _reporter(self, schedule: Callable[..., None]) -> ProgressCallback:
+        started = reported = time.monotonic()
+
+        def report(progress: Progress) -> None:
+            nonlocal reported
+            now = time.monotonic()
+            if self._stopped or (self._dirty and now - started > PATIENCE):
+                raise Cancelled
+            if now - reported > PATIENCE:
+                reported = now
+                schedule(lambda: self._report(progress) if self._running else None)
+
+        return report
+
+    def _attempt(self, job: Job, progress: ProgressCallback) -> Callable[[], None]:
+        try:
+            return partial(self._show, job(progress))
+        except Cancelled:
+            return lambda: None
+        except Exception as error:
+            return partial(self._fail, error)
+
+    def _finish(self, conclude: Callable[[], None], resume: bool) -> None:
+        try:
+            if not self._stopped:
+                conclude()
+        except Exception as error:
+            self._fail(error)
+        finally:
+            self._running = False
+        if resume and self._dirty:
+            self.request()
+
+
+def scheduler() -> Callable[..., None] | None:
+    """A function, safe on any thread, that runs a callback where this user's page may change."""
+    document = pn.state.curdoc
+    if document is not None and document.session_context is not None:
+        return partial(_on_next_tick, document)
+    try:
+        return asyncio.get_running_loop().call_soon_threadsafe  # type: ignore[return-value]
+    except RuntimeError:
+        return None
+
+
+def _on_next_tick(document: Any, callback: Callable[[], None]) -> None:
+    def run() -> None:
+        with set_curdoc(document):
+            callback()
+
+    if document.session_context is not None:  # else the user has left
+        document.add_next_tick_callback(run)

@@ -1,0 +1,58 @@
+"""Settings as text: what a control shows, a link carries and a saved exploration stores."""
+
+import json
+from typing import Any
+
+import numpy as np
+import param
+
+from ..problem.errors import InputError
+from ..studies.dataset import Dataset
+from .settings import Settings
+
+OWN_DATA = "own"
+"""Stands for a `Dataset` that has no bundled name to be found by."""
+
+
+def to_text(value: Any) -> str:
+    """Text that `from_text` reads back to exactly this value."""
+    if isinstance(value, Dataset):
+        return OWN_DATA
+    if isinstance(value, str):
+        return value
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if np.ndim(value) == 0:
+        return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+    return json.dumps(np.asarray(value).tolist(), separators=(",", ":"))
+
+
+def from_text(model: Settings, name: str, text: str) -> Any:
+    """The value that `text` stands for, going by the type of the parameter `name`."""
+    parameter, word = model.param[name], text.strip().lower()
+    if isinstance(parameter, param.Selector):
+        return _choose(
+            name, word, {to_text(option).lower(): option for option in parameter.objects}
+        )
+    if word == "none" and parameter.allow_None:
+        return None
+    if isinstance(parameter, param.String):
+        return text
+    if isinstance(parameter, param.Boolean):
+        return _choose(name, word, {"true": True, "false": False})
+    try:
+        if isinstance(parameter, param.Integer):
+            return int(word)
+        if isinstance(parameter, param.Number):
+            return float(word.replace("∞", "inf").replace("−", "-"))
+        return json.loads(text) if word.startswith("[") else text
+    except (ValueError, RecursionError):
+        kind = "whole number" if isinstance(parameter, param.Integer) else "number such as 0.5"
+        wanted = f"a {kind}" if isinstance(parameter, param.Number) else "a list such as [1, 2]"
+        raise InputError(name, f"must be {wanted}, not {text[:40]!r}") from None
+
+
+def _choose(name: str, word: str, options: dict[str, Any]) -> Any:
+    if word not in options:
+        raise InputError(name, f"must be one of {', '.join(options)}, not {word[:40]!r}")
+    return options[word]

@@ -1,0 +1,149 @@
+"""The Worst case view's own settings, and everything that it shows, as numbers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import param
+
+from ..methods.solving import evaluate
+from ..methods.worst_case.escaping import default_anchor, gamma_limit, has_escaping_family
+from ..methods.worst_case.recovery import candidate_distribution, worst_distribution
+from ..problem.checks import Array, finite_array
+from ..problem.distribution import Distribution, Regime
+from ..problem.errors import InputError
+from ..problem.fit import Fit
+from ..problem.problem import Problem
+from ..problem.progress import ProgressCallback
+from ..studies.dataset import Dataset
+from ..studies.escape import Escape, EscapeCurve, escape_curve, measure_escape
+from .editing import Editor
+from .robust import RobustModel
+from .settings import Settings
+from .solution import Solution
+
+LANDMARKS = 30
+TOOLS = ("anchor", "add-negative", "add-positive", "relabel", "delete")
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What does not depend on γ. `ordinary` and `pinned` are judged in the same ball as `fit`."""
+
+    fit: Fit
+    ordinary: Fit
+    ordinary_diverges: bool
+    pinned: Fit | None
+    certified: Distribution
+    anchor: int
+    curve: EscapeCurve | None
+    unbounded_value: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`shown` is Q_γ, whose far atom `escape` measures, or else the attained worst case.
+
+    `problem` is posed on the data's own features. With a `kernel`, the fit's is in feature space.
+    """
+
+    data: Dataset
+    unedited: Dataset
+    problem: Problem
+    kernel: Callable[[Array], Array] | None
+    verdict: Verdict
+    shown: Distribution
+    escape: Escape | None
+
+
+class WorstCaseModel(Settings):
+    force_escape = param.Boolean(
+        False, label="Escape anyway", doc="Shows Q_γ although a finite worst case exists."
+    )
+    tool = param.Selector(
+        default="anchor", objects=list(TOOLS), label="A click will", doc="Dragging moves a sample."
+    )
+    feature = param.Integer(0, bounds=(0, None), label="Σ feature", doc="The feature to reweigh.")
+    kernel = param.Boolean(False, label="Kernel", doc="Curves the fit, through Nyström features.")
+    kernel_gamma = param.Number(
+        1.0, bounds=(1e-3, 1e3), label="Kernel scale", doc="Larger bends more tightly."
+    )
+    pinned = param.Parameter(None, label="Pinned fit", doc="Its coefficients, then its intercept.")
+
+    def __init__(self, robust: RobustModel, **values: Any) -> None:
+        self.robust = robust
+        self.editor = Editor(robust)
+        super().__init__(**values)
+
+    def check(self) -> None:
+        if self.pinned is not None and finite_array("pinned", self.pinned).ndim != 1:
+            raise InputError("pinned", "must be a flat list of coefficients and an intercept")
+
+    @property
+    def why_no_kernel(self) -> str:
+        """Why a kernel model cannot be drawn just now, or "" if it can."""
+        problem = self.robust.problem
+        if problem.d != (2 if problem.loss.classifies else 1):
+            return "Drawn for 2 features, or 1 in regression."
+        return "A wall cannot bound feature space." if self.robust.walled else ""
+
+    def scene(self) -> Callable[[ProgressCallback | None], Scene]:
+        """A job that computes the scene for the settings as they are now, on any thread."""
+        robust, force_escape, pinned = self.robust, self.force_escape, self.pinned
+        data, unedited = robust.dataset, self.editor.original
+        gamma, anchor, linear, baseline = (
+            robust.gamma_used,
+            robust.anchor,
+            robust.solution,
+            robust.ordinary,
+        )
+        curvature = self.kernel_gamma if self.kernel and not self.why_no_kernel else None
+
+        def compute(progress: ProgressCallback | None) -> Scene:
+            kernel, solution, ordinary = None, linear, baseline
+            if curvature is not None:
+                kernel, solution, ordinary = self.derive("lifted", _lifted, linear, curvature)
+            solution.fit(progress), ordinary.fit(progress)
+            verdict = self.derive("verdict", _verdict, solution, ordinary, anchor, pinned)
+            escapes = force_escape or verdict.certified.regime is Regime.NOT_ATTAINED
+            scene = Scene(data, unedited, linear.problem, kernel, verdict, verdict.certified, None)
+            return scene_at(scene, gamma) if escapes and verdict.curve else scene
+
+        return compute
+
+
+def scene_at(scene: Scene, gamma: float) -> Scene:
+    """The same scene, showing Q_γ."""
+    fit = scene.verdict.fit
+    shown = candidate_distribution(fit, gamma, anchor=scene.verdict.anchor)
+    return replace(scene, shown=shown, escape=measure_escape(fit, shown))
+
+
+def _verdict(solution: Solution, baseline: Solution, anchor: int | None, pinned: Any) -> Verdict:
+    fit, ordinary, problem = solution.fit(), baseline.fit(), solution.problem
+    anchor = default_anchor(fit) if anchor is None else anchor
+    comparable = pinned is not None and len(pinned) == problem.d + 1
+    walled = problem.support is not None
+    return Verdict(
+        fit=fit,
+        ordinary=evaluate(problem, ordinary.theta, ordinary.intercept),
+        ordinary_diverges=ordinary.no_minimiser,
+        pinned=evaluate(problem, pinned[:-1], pinned[-1]) if comparable else None,
+        # Most of the default descent fails to certify, so start near where it ends.
+        certified=worst_distribution(fit, gamma_decay=1e-3),
+        anchor=anchor,
+        curve=escape_curve(fit, anchor, gamma_limit(problem))
+        if has_escaping_family(problem)
+        else None,
+        unbounded_value=Solution(problem.replace(support=None)).fit().value if walled else None,
+    )
+
+
+def _lifted(linear: Solution, curvature: float) -> tuple[Any, Solution, Solution]:
+    """The map into feature space, and the robust and ordinary problems there."""
+    from ..studies.kernels import Kernel, kernel_features  # loads scikit-learn
+
+    features = kernel_features(linear.problem, Kernel(gamma=curvature, n_components=LANDMARKS))
+    problem = features.lift(linear.problem)
+    return features, Solution(problem), Solution(problem.replace(eps=0, kappa=math.inf))
