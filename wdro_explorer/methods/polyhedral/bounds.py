@@ -1,0 +1,115 @@
+"""True bounds from a solver's approximate answer: each point is made feasible, then valued."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ...problem.checks import Array
+from ...problem.cost import p_norm
+from .pieces import Decision, Pieces, Plan
+
+GAP = 1e-6
+
+
+def tolerance(value: float) -> float:
+    """The gap allowed, in units where the loss varies by about 1 over the data."""
+    return GAP * max(abs(value), 0.01)
+
+
+def feasible_decision(pieces: Pieces, decision: Decision, zero_below: float) -> Decision:
+    """The decision put inside its set, small entries of w zeroed, and a λ that is large enough."""
+    w, t, lam, relief = decision
+    if pieces.w is not None:
+        w = pieces.w
+    elif pieces.on_simplex:
+        w = np.where(w > zero_below, w, 0.0)
+        w /= w.sum()
+    else:
+        w = np.where(np.abs(w) > zero_below, w, 0.0)
+    relief = np.where(np.isfinite(pieces.room(relief)) & w.any(), relief, 0.0)
+    unrelieved = (np.outer(pieces.slopes, w) - relief)[pieces.offered]
+    steepest = p_norm(pieces.cost.metric.over_root(unrelieved), pieces.cost.q).max()
+    lam = max(lam if pieces.toll else 0.0, pieces.least_lam, float(steepest))
+    return Decision(w, t if pieces.t is None else pieces.t, lam, relief)
+
+
+def worst_levels(pieces: Pieces, decision: Decision) -> Array:
+    """For each sample and piece, a bound on the most that loss − λ·cost can be inside the wall."""
+    w, t, lam, relief = decision
+    room = np.where(relief != 0, pieces.room(relief), 0.0)
+    return pieces.levels(w, t) + (np.abs(relief) * room).sum(axis=2) - lam * pieces.tolls
+
+
+def upper_bound(pieces: Pieces, decision: Decision) -> float:
+    """No distribution in the ball costs this feasible decision more."""
+    return pieces.eps * decision.lam + float(worst_levels(pieces, decision).max(axis=1).mean())
+
+
+def feasible_plan(pieces: Pieces, plan: Plan, decision: Decision) -> Plan:
+    """The plan with exact marginals, inside the wall, within budget and indifferent to t."""
+    n = len(pieces.X)
+    masses = plan.masses / (n * plan.masses.sum(axis=1, keepdims=True))
+    limit = np.maximum(masses, 1e-300)[..., None] * pieces.room(plan.moves)
+    plan = Plan(masses, np.clip(plan.moves, -limit, limit))
+    spent = pieces.spending(plan)
+    if spent > pieces.eps:
+        kept, levels = pieces.eps / spent, pieces.levels(decision.w, decision.t)
+        unflipped = _withdraw(pieces, plan, (1 - kept) * (pieces.tolls > 0), levels)
+        plan = Plan(unflipped.masses, kept * plan.moves)
+    return plan if pieces.t is not None else _balance(pieces, plan)
+
+
+def lower_bound(pieces: Pieces, plan: Plan, least_without_budget: Callable[[], float]) -> float:
+    """No decision does better against this feasible plan, whose loss is affine in the decision.
+
+    For a free w the plan must first be made indifferent to it, which may overspend a little. The
+    optimal value is concave in ε, so the chord from its value at ε = 0 pays that back.
+    """
+    masses, moves = plan
+    constant = float((masses * (pieces.offsets + pieces.t_slopes * (pieces.t or 0.0))).sum())
+    gradient = masses @ pieces.slopes @ pieces.X + pieces.slopes @ moves.sum(axis=0)
+    if pieces.w is not None or pieces.on_simplex:
+        least = gradient.min() if pieces.w is None else gradient @ pieces.w
+        return constant + float(least) + pieces.least_lam * (pieces.eps - pieces.spending(plan))
+    correction = _cancel(pieces, plan, gradient)
+    if correction is None:
+        return -math.inf
+    spent = pieces.spending(Plan(masses, moves + correction))
+    if spent <= pieces.eps:
+        return constant + pieces.least_lam * (pieces.eps - spent)
+    excess = 1 - pieces.eps / spent
+    start = least_without_budget() if excess > GAP / 10 else 0.0
+    return constant - excess * (constant - start)
+
+
+def _withdraw(pieces: Pieces, plan: Plan, shares: Array, merit: Array) -> Plan:
+    """Bring `shares` of each mass home, onto the sample's toll-free piece of the highest merit."""
+    home = np.where(pieces.offered & (pieces.tolls == 0), merit, -math.inf).argmax(axis=1)
+    masses = plan.masses * (1 - shares)
+    masses[np.arange(len(home)), home] += (plan.masses * shares).sum(axis=1)
+    return Plan(masses, plan.moves * (1 - shares)[..., None])
+
+
+def _balance(pieces: Pieces, plan: Plan) -> Plan:
+    """Shift just enough mass between pieces that the expected loss does not depend on t."""
+    drift = plan.masses.sum(axis=0) @ pieces.t_slopes
+    if drift == 0:
+        return plan
+    against = np.broadcast_to(-np.sign(drift) * pieces.t_slopes, plan.masses.shape)
+    offending = (against < 0).astype(float)
+    overshoot = _withdraw(pieces, plan, offending, against).masses.sum(axis=0) @ pieces.t_slopes
+    return _withdraw(pieces, plan, offending * drift / (drift - overshoot), against)
+
+
+def _cancel(pieces: Pieces, plan: Plan, gradient: Array) -> Array | None:
+    """Further moves inside the wall that cancel `gradient`, or None if there is no room."""
+    ways = -np.sign(np.outer(pieces.slopes, gradient))
+    masses = plan.masses[..., None]
+    left = np.maximum(masses, 1e-300) * pieces.room(ways) - ways * plan.moves
+    usable = np.clip(left, 0.0, masses + np.abs(plan.moves) + np.abs(gradient))
+    usable *= pieces.movable[..., None]
+    capacity = np.abs(pieces.slopes) @ usable.sum(axis=0)
+    if (np.abs(gradient) > capacity + 1e-15).any():  # the allowance is the gradient's rounding
+        return None
+    return ways * usable * np.minimum(np.abs(gradient) / np.maximum(capacity, 1e-300), 1.0)

@@ -1,0 +1,158 @@
+"""Solving ever larger layouts of the programme until the bounds meet.
+
+With every multiplier shared the programme is tiny, and it is exact if the cost is separable or the
+wall does not bind. Otherwise the samples that the adversary uses, or nearly does, get their own.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...problem.checks import Array
+from ...problem.errors import CertificationError, InputError
+from ...problem.progress import Progress, ProgressCallback
+from . import bounds
+from .compiled import borrowed
+from .pieces import Decision, Mask, Pieces, Plan
+from .programme import Layout, Programme
+from .steepness import has_short_tower
+
+FEW_ENTRIES = 600
+"""Up to this many multipliers, giving every sample its own is quicker than choosing."""
+MOST_KEPT = 50_000
+"""A programme on more data than this takes far longer to solve than to compile, and is not kept."""
+MOST_ENTRIES = 3_000_000
+FAR = 1e4
+"""A wall this many spreads away is first taken as open, since it would spoil the scaling."""
+ROUNDS = 8
+SETTINGS: tuple[dict[str, Any], ...] = (
+    {},
+    {"equilibrate_enable": False, "max_step_fraction": 0.9},
+    {"static_regularization_constant": 1e-11, "tol_gap_abs": 1e-13, "tol_feas": 1e-13},
+)
+
+
+class Answer(NamedTuple):
+    decision: Decision
+    plan: Plan
+    value: float
+    lower_bound: float
+
+
+@dataclass
+class _Evidence:
+    """The best primal and dual points so far, which need not come from the same solve."""
+
+    pieces: Pieces
+    least_without_budget: Callable[[], float]
+    value: float = math.inf
+    lower_bound: float = -math.inf
+    decision: Decision = field(init=False)
+    plan: Plan = field(init=False)
+
+    def add(self, decision: Decision, plan: Plan) -> None:
+        feasible = bounds.feasible_decision(self.pieces, decision, 0.0)
+        value = bounds.upper_bound(self.pieces, feasible)
+        if value < self.value:
+            self.value, self.decision = value, feasible
+        plan = bounds.feasible_plan(self.pieces, plan, feasible)
+        lower_bound = bounds.lower_bound(self.pieces, plan, self.least_without_budget)
+        if lower_bound > self.lower_bound:
+            self.lower_bound, self.plan = lower_bound, plan
+
+    def proof(self) -> Answer | None:
+        """The sparsest form of the best decision whose gap is closed, if there is one."""
+        if self.value - self.lower_bound == math.inf:
+            return None
+        for zero_below in (1e-5, 1e-7, 0.0):
+            decision = bounds.feasible_decision(self.pieces, self.decision, zero_below)
+            value = bounds.upper_bound(self.pieces, decision)
+            allowed = bounds.tolerance(value)
+            if value - self.lower_bound <= allowed and value - self.value <= allowed / 10:
+                return Answer(decision, self.plan, value, min(self.lower_bound, value))
+        return None
+
+
+def minimise(
+    data: Array,
+    pieces: Pieces,
+    least_without_budget: Callable[[], float],
+    textbook: bool = False,
+    progress: ProgressCallback | None = None,
+) -> Answer:
+    """The proven optimum. With `textbook`, every sample has its own multipliers from the start."""
+    evidence = _Evidence(pieces, least_without_budget)
+    attempts = list(_attempts(pieces))
+    own = pieces.movable & textbook
+    for attempt, (walls, towers, options) in enumerate(attempts):
+        for step in range(ROUNDS):
+            if progress:
+                gap = (evidence.value - evidence.lower_bound) / max(abs(evidence.value), 0.01)
+                done, total = attempt * ROUNDS + step, len(attempts) * ROUNDS
+                progress(Progress(done, total, gap if math.isfinite(gap) else None))
+            walled = walls[0].any() or walls[1].any()
+            found = _solve(data, pieces, Layout(*walls, own & walled, towers), options)
+            if found is None:
+                break
+            evidence.add(*found)
+            if answer := evidence.proof():
+                return answer
+            wider = _widened(pieces, own, *found) if walled and not pieces.separable else own
+            if (wider == own).all():
+                break
+            own = wider
+    raise CertificationError(
+        f"the optimum could not be proved: in scaled units it lies between "
+        f"{evidence.lower_bound:.9g} and {evidence.value:.9g}"
+    )
+
+
+def _attempts(pieces: Pieces) -> Iterator[tuple[tuple[Mask, Mask], bool, dict[str, Any]]]:
+    """The walls that count, the kind of cone and the solver's settings, likeliest first."""
+    distances = pieces.legroom.min(axis=0), pieces.headroom.min(axis=0)
+    reach = FAR * (1 + pieces.eps) if pieces.eps else 0.0
+    near = distances[0] < reach, distances[1] < reach
+    finite = np.isfinite(distances[0]), np.isfinite(distances[1])
+    usual = pieces.cost.q in (1, 2, math.inf)
+    towers = has_short_tower(pieces.cost.q)
+    for options in SETTINGS:
+        for walls in (near,) if np.array_equal(near, finite) else (near, finite):
+            for cones in (towers,) if usual else (towers, not towers):
+                yield walls, cones, options
+
+
+def _solve(
+    data: Array, pieces: Pieces, layout: Layout, options: dict[str, Any]
+) -> tuple[Decision, Plan] | None:
+    entries = layout.own.sum() * pieces.cost.metric.root.size
+    if entries * (10 if pieces.cost.metric.is_diagonal else 1) > MOST_ENTRIES:
+        raise InputError(
+            "support",
+            f"binds {layout.own.any(axis=1).sum():,} samples in {pieces.X.shape[1]} features, "
+            "which is too large a programme. Use fewer rows, or p=1 with a diagonal sigma",
+        )
+    recurs = entries == 0 or layout.own.sum() * pieces.X.shape[1] <= FEW_ENTRIES
+    if recurs and data.size <= MOST_KEPT and _is_uniform(pieces, layout.own):
+        with borrowed(data, pieces, layout) as programme:
+            return programme.solve(pieces, **options)
+    return Programme(pieces, layout).solve(pieces, ignore_dpp=True, **options)
+
+
+def _is_uniform(pieces: Pieces, own: Mask) -> bool:
+    return not own.any() or bool((own == pieces.movable).all())
+
+
+def _widened(pieces: Pieces, own: Mask, decision: Decision, plan: Plan) -> Mask:
+    """`own`, with the pieces that carry mass and half as many again of those that come closest."""
+    if pieces.movable.sum() * pieces.X.shape[1] <= FEW_ENTRIES:
+        return pieces.movable
+    levels = bounds.worst_levels(pieces, bounds.feasible_decision(pieces, decision, 0.0))
+    slack = np.where(pieces.movable, levels.max(axis=1, keepdims=True) - levels, math.inf)
+    used = pieces.movable & ((plan.masses * len(slack) > 1e-3) | (slack < 1e-7))
+    if own.any() and not (used & ~own).any():
+        return own
+    rank = min(int(1.5 * used.sum()) + 10, int(pieces.movable.sum()) - 1)
+    return own | used | (slack <= np.partition(slack.ravel(), rank)[rank])
