@@ -65,11 +65,20 @@ class Loss:
 class LipschitzLoss(Loss):
     """A convex loss whose steepest slope is 1: smooth, or else the maximum of its `pieces`.
 
-    `conic` builds the same loss from cvxpy's atoms, given that module and an expression.
+    Attributes:
+        conic: Builds the same loss from cvxpy's atoms, given that module and an expression.
+        conjugate: The maximum over t of a·t − (1 − f)ℓ(t) − fℓ(−t), given slopes a and flipped
+            shares f. It is finite while a − f lies in `slope_range`.
+        best_constant: The score with the least mean loss on these targets.
+        flipped: The piece that a flipped label adds to the maximum. A smooth loss gains it on top.
     """
 
     conic: Callable[[Any, Any], Any] = field(repr=False)
+    conjugate: Callable[[Array, Array], Array] = field(repr=False)
+    slope_range: tuple[float, float] = field(repr=False)
+    best_constant: Callable[[Array], float] = field(repr=False)
     pieces: tuple[Piece, ...] = field(default=(), repr=False)
+    flipped: Piece | None = field(default=None, repr=False)
     convex: bool = True
 
     @property
@@ -81,8 +90,14 @@ class LipschitzLoss(Loss):
 class SquaredLoss(Loss):
     """ℓ(t) = t², whose worst case under a squared cost has a closed form."""
 
+    best_constant: Callable[[Array], float] = field(default=np.mean, repr=False)
     convex: bool = True
     tail: float = 1.0
+
+
+def _negative_entropy(chance: Array) -> Array:
+    chance = np.clip(chance, 1e-300, 1 - 1e-16)
+    return chance * np.log(chance) + (1 - chance) * np.log1p(-chance)
 
 
 HINGE = LipschitzLoss(
@@ -94,6 +109,10 @@ HINGE = LipschitzLoss(
     slope=lambda t: np.where(t < 1.0, -1.0, 0.0),
     pieces=(Piece(0.0, 0.0), Piece(-1.0, 1.0)),
     conic=lambda cp, t: cp.pos(1 - t),
+    conjugate=lambda a, f: np.abs(a + 1 - 2 * f) - 1,
+    slope_range=(-1.0, 0.0),
+    best_constant=lambda y: np.sign(y.mean()),
+    flipped=Piece(1.0, 1.0),
 )
 LOGISTIC = LipschitzLoss(
     name="logistic",
@@ -104,6 +123,10 @@ LOGISTIC = LipschitzLoss(
     slope=lambda t: -expit(-t),
     curvature=lambda t: expit(t) * expit(-t),
     conic=lambda cp, t: cp.logistic(-t),
+    conjugate=lambda a, f: _negative_entropy(f - a),
+    slope_range=(-1.0, 0.0),
+    best_constant=lambda y: 2 * np.arctanh(y.mean()),
+    flipped=Piece(1.0, 0.0),
 )
 ABSOLUTE = LipschitzLoss(
     name="lad",
@@ -113,6 +136,9 @@ ABSOLUTE = LipschitzLoss(
     slope=np.sign,
     pieces=(Piece(1.0, 0.0), Piece(-1.0, 0.0)),
     conic=lambda cp, t: cp.abs(t),
+    conjugate=lambda a, f: np.zeros_like(a),
+    slope_range=(-1.0, 1.0),
+    best_constant=lambda y: float(np.median(y)),
 )
 SQUARED = SquaredLoss(
     name="ols",

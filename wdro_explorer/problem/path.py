@@ -1,7 +1,8 @@
 """The fits of one problem at several radii."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,12 +16,17 @@ Solution = TypeVar("Solution")
 class RadiusPath(Sequence[Solution]):
     """A sequence of fits, in the order of `radii`.
 
-    `critical_radius` is the smallest ε at which θ = 0 is optimal, or None if there is none.
+    `critical` is the critical radius, or a way to find it when it is first asked for.
     """
 
     radii: Array
     fits: tuple[Solution, ...]
-    critical_radius: float | None = None
+    critical: float | Callable[[], float | None] | None = field(default=None, repr=False)
+
+    @cached_property
+    def critical_radius(self) -> float | None:
+        """The smallest ε at which θ = 0 is optimal, or None if there is none."""
+        return self.critical() if callable(self.critical) else self.critical
 
     @property
     def values(self) -> Array:

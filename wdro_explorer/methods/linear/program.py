@@ -1,0 +1,92 @@
+"""The one convex programme behind all four losses, in the coordinates of a `Design`.
+
+    minimise   data(t, λ) + radius · price(λ)   over x = (w, b) and λ ≥ ‖w‖_q
+
+                     data(t, λ)                        price(λ)        radius
+    classifiers      mean max(ℓ(t), ℓ(−t) − κλ)        λ               ε
+    absolute error   mean |t|                          max(λ, floor)   ε
+    squared error    √(mean t²)                        √(λ² + floor²)  √ε
+
+The worst-case loss is (unit × objective) to the cost's power.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ...problem.checks import Array
+from ...problem.losses import LipschitzLoss, SquaredLoss
+from ...problem.problem import Problem
+from .design import Design
+
+ExactLoss = LipschitzLoss | SquaredLoss
+
+SMALLEST_GAP = 1e-12
+"""No route aims below this gap in the objective, which would only cost it its last digits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """`flip_price` is κ where labels can flip, else infinite. `floor` is what κ is to regression."""
+
+    design: Design
+    loss: ExactLoss
+    radius: float
+    p: float
+    q: float
+    flip_price: float
+    floor: float
+
+    @property
+    def power(self) -> int:
+        return self.loss.natural_power
+
+    @property
+    def has_flips(self) -> bool:
+        return self.flip_price < math.inf
+
+
+class Dual(NamedTuple):
+    """A line under each sample's loss: its slope in t, and the share of the sample that flips."""
+
+    slopes: Array
+    flips: Array
+
+
+class Candidate(NamedTuple):
+    """What a route proposes: a model and a dual point. Neither is trusted."""
+
+    x: Array
+    dual: Dual
+
+
+class Route(Protocol):
+    """A method for the programme."""
+
+    name: str
+
+    def steps(self) -> Iterator[float]:
+        """Step towards the optimum, yielding an estimate of the gap each time."""
+
+    def candidate(self) -> Candidate:
+        """Where the last step ended."""
+
+
+def exact_loss(problem: Problem) -> ExactLoss:
+    assert isinstance(problem.loss, ExactLoss)
+    return problem.loss
+
+
+def make_program(problem: Problem, design: Design) -> Program:
+    loss, kappa, root = exact_loss(problem), problem.kappa, 1 / problem.power
+    can_flip = loss.classifies and (problem.eps > 0 or kappa == 0)
+    return Program(
+        design=design,
+        loss=loss,
+        radius=problem.eps**root,
+        p=problem.p,
+        q=problem.cost.q,
+        flip_price=kappa if can_flip else math.inf,
+        floor=0.0 if loss.classifies else kappa**-root / design.unit,
+    )

@@ -1,0 +1,108 @@
+"""Judging what the routes propose: the best model so far, the best bound, and the gap between."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...problem.checks import Array
+from ...problem.fit import Fit
+from ...problem.problem import Problem
+from ...problem.risk import worst_case_risk
+from .certificate import lower_bound, projected
+from .constant import Scale, best_constant, can_vanish, constant_candidate
+from .program import SMALLEST_GAP, Candidate, Program
+
+TOLERANCE = 1e-6
+"""The relative gap that is promised."""
+AIM = 3e-8
+"""The relative gap that is tried for, so that the ties in a worst case show clearly."""
+
+
+def evaluate(problem: Problem, theta: Array, intercept: float) -> Fit:
+    """The model's worst-case loss in closed form, from the user's own data."""
+    scores = problem.X @ theta + intercept if theta.any() else np.full(problem.n, intercept)
+    t = problem.loss.argument(scores, problem.targets)
+    value, lam = worst_case_risk(problem, t, problem.cost.steepness(theta))
+    return Fit(problem=problem, theta=theta, intercept=intercept, lam=lam, value=value)
+
+
+class Referee:
+    def __init__(self, problem: Problem, program: Program, scale: Scale) -> None:
+        self.problem, self.program = problem, program
+        self.baseline, self.rounding = scale.baseline, scale.rounding
+        self.constant = self.best = evaluate(problem, np.zeros(problem.d), best_constant(problem))
+        self.x: Array | None = None
+        self.bound = 0.0
+        if not program.has_flips or 2 * program.radius >= program.flip_price:
+            self._raise_bound(constant_candidate(program))
+
+    @property
+    def gap(self) -> float:
+        return self.best.value - self.bound
+
+    @property
+    def is_certified(self) -> bool:
+        """A bound above the value by more than rounding would be a fault, so it fails too."""
+        return abs(self.gap) <= self.tolerance
+
+    @property
+    def tolerance(self) -> float:
+        return max(TOLERANCE * max(self.best.value, self.baseline / 100), self.rounding)
+
+    @property
+    def is_satisfied(self) -> bool:
+        return self.gap <= self._aim()
+
+    def worth_judging(self) -> float:
+        """The gap, in the programme's units, below which a route's candidate may be good enough."""
+        return max(self._aim() / self.value_per_objective(), 2 * SMALLEST_GAP)
+
+    def value_per_objective(self) -> float:
+        """The rate of exchange between the programme's objective and the worst-case loss."""
+        power, value = self.program.power, max(self.best.value, self.baseline / 100, self.rounding)
+        return power * self.program.design.unit * value ** (1 - 1 / power)
+
+    def judge(self, candidate: Candidate) -> None:
+        self._raise_bound(candidate)
+        sparse = self._sparse(candidate)
+        self._try_model(sparse)
+        if not self.is_certified and sparse is not candidate.x:
+            self._try_model(candidate.x)
+        if not self.is_satisfied and self.program.design.d <= self.program.design.n:
+            self._raise_bound(candidate._replace(dual=projected(self.program, candidate.dual)))
+
+    def verdict(self, solver: str, no_minimiser: bool = False) -> Fit:
+        """The best model, or exactly θ = 0 if that is as good."""
+        fit, slack = self.best, max(self._aim(), min(2 * self.gap, self.tolerance))
+        if can_vanish(self.problem) and self.constant.value - self.bound <= slack:
+            fit = self.constant
+        bound = min(self.bound, fit.value)
+        return replace(fit, lower_bound=bound, solver=solver, no_minimiser=no_minimiser)
+
+    def _aim(self) -> float:
+        """Moving targets can add a huge constant to the value, which must not blur the model."""
+        value = self.best.value
+        scale = max(min(value, self.baseline), self.baseline / 100, value * 1e-5)
+        return max(AIM * scale, self.rounding)
+
+    def _raise_bound(self, candidate: Candidate) -> None:
+        bound = self.program.design.unit * lower_bound(self.program, candidate)
+        self.bound = max(self.bound, bound**self.program.power)
+
+    def _try_model(self, x: Array) -> None:
+        fit = evaluate(self.problem, *self.program.design.model(x))
+        if fit.value <= self.best.value:
+            self.best, self.x = fit, x
+
+    def _sparse(self, candidate: Candidate) -> Array:
+        """At q = 1, a coefficient is 0 unless its slope uses the whole budget. Make it exactly so."""
+        design, x = self.program.design, candidate.x
+        if self.program.q != 1 or self.program.radius == 0 or design.mixing:
+            return x
+        slopes = np.abs(design.columns[: design.d] @ (design.weights * candidate.dual.slopes))
+        unused = 1 - slopes / (slopes.max() or math.inf)
+        effects = np.abs(x[: design.d]) * np.maximum(design.spreads[: design.d], slopes.max())
+        x = x.copy()
+        x[: design.d][effects <= 1e-4 * unused] = 0.0
+        return x

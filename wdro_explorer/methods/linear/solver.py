@@ -1,0 +1,100 @@
+"""Solving a linear model: try each route in turn, until the referee certifies an answer."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from ...problem.errors import CertificationError, InputError
+from ...problem.fit import Fit
+from ...problem.problem import Problem
+from ...problem.progress import Progress, ProgressCallback
+from .constant import measure_scale
+from .design import Design, independent, make_design, whitened
+from .interior import InteriorPoint
+from .newton import Newton, has_no_minimiser, suits_newton
+from .program import Program, Route, make_program
+from .referee import Referee
+
+MAX_FEATURES = 10_000
+PATIENCE = 12
+"""How many of a route's candidates may fall short before the next route takes over."""
+
+
+class Solver:
+    """Solves one problem at any radius, keeping its set-up and its last answer for the next."""
+
+    def __init__(self, problem: Problem, choice: str = "auto") -> None:
+        if problem.d > MAX_FEATURES:
+            raise InputError("X", f"must have at most {MAX_FEATURES:,} columns, not {problem.d:,}")
+        self.problem, self.choice = problem, choice
+        self.scale = measure_scale(problem)
+        self.last: Route | None = None
+
+    def solve(self, eps: float, progress: ProgressCallback | None = None) -> Fit:
+        problem = self.problem if eps == self.problem.eps else self.problem.replace(eps=eps)
+        program = make_program(problem, self.robust_design if eps else self._ordinary_design)
+        referee = Referee(problem, program, self.scale)
+        if self.choice == "auto" and referee.is_satisfied:
+            return referee.verdict("constant")
+        report = _Reporter(progress, referee)
+        with np.errstate(all="ignore"):  # whatever goes wrong inside a route, the referee sees it
+            for route in self._routes(program):
+                with suppress(np.linalg.LinAlgError):
+                    _follow(route, referee, report)
+                if referee.is_certified:
+                    self.last = route if eps else None
+                    return referee.verdict(route.name, has_no_minimiser(program, referee.x))
+        raise CertificationError(
+            f"no model could be certified: the best has a worst-case loss of "
+            f"{referee.best.value:.9g} and a gap of {referee.gap:.3g} to its lower bound, where "
+            f"{referee.tolerance:.3g} is allowed. Centring and rescaling the features may help"
+        )
+
+    @cached_property
+    def robust_design(self) -> Design:
+        return whitened(make_design(self.problem, self.scale.level, self.scale.unit), self.problem)
+
+    @cached_property
+    def _ordinary_design(self) -> Design:
+        return independent(make_design(self.problem, self.scale.level, self.scale.unit))
+
+    def _routes(self, program: Program) -> Iterator[Route]:
+        """From the quickest to the surest."""
+        if self.choice == "auto":
+            if suits_newton(program):
+                yield Newton(program)
+            if program.radius or program.loss.curvature is None:
+                yield InteriorPoint(program)
+        from .reference import Reference  # cvxpy is slow to load
+
+        yield Reference(program)
+
+
+class _Reporter:
+    """Reports the share of the gap's digits that have been closed."""
+
+    def __init__(self, progress: ProgressCallback | None, referee: Referee) -> None:
+        self.progress, self.referee, self.done = progress, referee, 0
+
+    def __call__(self, gap: float) -> None:
+        if self.progress:
+            digits = math.log(max(gap, 1e-300)) / math.log(min(self.referee.worth_judging(), 0.1))
+            self.done = max(self.done, min(int(100 * digits), 100))
+            self.progress(Progress(self.done, 100, gap * self.referee.value_per_objective()))
+
+
+def _follow(route: Route, referee: Referee, report: _Reporter) -> None:
+    """Let the route run, and judge its candidates once it believes that they are close."""
+    judged, threshold = 0, referee.worth_judging()
+    for gap in route.steps():
+        if not math.isfinite(gap):
+            return
+        report(gap)
+        if gap <= threshold:
+            referee.judge(route.candidate())
+            judged, threshold = judged + 1, referee.worth_judging()
+            if referee.is_satisfied or judged == PATIENCE:
+                return

@@ -1,0 +1,212 @@
+"""The terms of the objective that depend on the samples, as the interior-point method sees them.
+
+A term depends on a vector (here the arguments t) and on one scalar. It may have inequalities, each
+with a slack s > 0 and a multiplier z > 0, and unknowns of its own. It eliminates all of those in
+closed form, so that the method is left with a small linear system in the model alone.
+"""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...problem.checks import Array
+from ...problem.losses import LipschitzLoss, Piece, SquaredLoss
+from .program import Dual, Program
+
+NOTHING = np.empty(0)
+
+
+class Curvature(NamedTuple):
+    """The second derivatives of a term in its vector v and scalar λ: diagonal, v by λ, λ by λ."""
+
+    diagonal: Array
+    cross: Array | None = None
+    corner: float = 0.0
+
+
+class Term:
+    """Each step calls `linearise` once, then `gradient` and `follow` for each direction it tries.
+
+    Newton's equations make the new multipliers aim − (z/s)·Δs, where the method chooses `aim`.
+    """
+
+    def start(self, vector: Array, scalar: float) -> tuple[Array, Array]:
+        """Positive slacks and multipliers to begin with."""
+        return NOTHING, NOTHING
+
+    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+        raise NotImplementedError
+
+    def gradient(self, aim: Array) -> tuple[Array, float]:
+        """The first derivatives in the vector and the scalar, after the elimination."""
+        raise NotImplementedError
+
+    def follow(self, vector_step: Array, scalar_step: float) -> Array:
+        """The step of the slacks that goes with this step of the model."""
+        raise NotImplementedError
+
+    def bend(self) -> float:
+        """The curvature along that step: roughly what Newton's linear equations get wrong."""
+        return 0.0
+
+    def trusted_length(self, length: float, gap: float) -> float:
+        """How much of `length` can be taken before the linearisation misleads."""
+        return length
+
+    def advance(self, length: float) -> None:
+        """Move the term's own unknowns."""
+
+    def dual(self, vector: Array, z: Array) -> Dual:
+        raise NotImplementedError
+
+
+class Kinks(Term):
+    """The mean of levels uᵢ, each above a few pieces that are affine in (tᵢ, λ)."""
+
+    def __init__(self, program: Program) -> None:
+        self.weights = program.design.weights
+        self.slopes, self.offsets = piece_table(program)
+        self.first, self.second = map(
+            np.array, zip(*itertools.combinations(range(len(self.offsets)), 2), strict=True)
+        )
+        in_t, in_lam = (self.slopes[self.first] - self.slopes[self.second]).T
+        self.pair_products = np.array([in_t * in_t, in_t * in_lam, in_lam * in_lam])
+        self.has_flips = program.has_flips
+        self.in_t, self.in_lam = self.slopes[:, :1], self.slopes[:, 1:]
+
+    def start(self, vector: Array, scalar: float) -> tuple[Array, Array]:
+        pieces = self.in_t * vector + (self.in_lam * scalar + self.offsets)
+        s = pieces.max(axis=0) + 1.0 - pieces
+        return s.ravel(), (self.weights / (s * (1 / s).sum(axis=0))).ravel()
+
+    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+        """Eliminating a level leaves the covariance of its pieces' slopes, weighted by z/s."""
+        stiffness = (z / s).reshape(len(self.offsets), -1)
+        self.total = np.add.reduce(stiffness)
+        self.shares = stiffness / self.total
+        self.mean_slopes = self.slopes.T @ self.shares
+        pairs = self.shares.take(self.first, axis=0) * stiffness.take(self.second, axis=0)
+        if not self.has_flips:
+            return Curvature(np.dot(self.pair_products[0], pairs))
+        diagonal, cross, corner = self.pair_products @ pairs
+        return Curvature(diagonal, cross, corner.sum())
+
+    def gradient(self, aim: Array) -> tuple[Array, float]:
+        aim = aim.reshape(self.shares.shape)
+        self.excess = np.add.reduce(aim) - self.weights
+        in_t, in_lam = self.slopes.T @ aim - self.mean_slopes * self.excess
+        return in_t, in_lam.sum() if self.has_flips else 0.0
+
+    def follow(self, vector_step: Array, scalar_step: float) -> Array:
+        level = self.excess / self.total + self.mean_slopes[0] * vector_step
+        pieces = self.in_t * vector_step
+        if self.has_flips:
+            level += self.mean_slopes[1] * scalar_step
+            pieces[-1] += self.in_lam[-1] * scalar_step
+        return (level - pieces).ravel()
+
+    def dual(self, vector: Array, z: Array) -> Dual:
+        shares = z.reshape(len(self.offsets), -1)
+        shares = shares / np.add.reduce(shares)
+        return Dual(self.slopes[:, 0] @ shares, shares[-1] * self.has_flips)
+
+
+class Smooth(Term):
+    """The mean of a twice differentiable loss."""
+
+    def __init__(self, program: Program) -> None:
+        self.loss, self.weights = program.loss, program.design.weights
+
+    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+        assert self.loss.curvature is not None
+        self.t = vector
+        self.slopes = self.weights * self.loss.slope(vector)
+        self.curvatures = self.weights * self.loss.curvature(vector)
+        return Curvature(self.curvatures)
+
+    def gradient(self, aim: Array) -> tuple[Array, float]:
+        return self.slopes, 0.0
+
+    def follow(self, vector_step: Array, scalar_step: float) -> Array:
+        self.step = vector_step
+        return NOTHING
+
+    def bend(self) -> float:
+        return float(self.curvatures @ self.step**2)
+
+    def trusted_length(self, length: float, gap: float) -> float:
+        """Halve the step until the loss rises by little more than its parabola says."""
+        if length * np.abs(self.step).max() < 1:
+            return length
+        now, slope, bend = self._mean(0.0), self.slopes @ self.step, self.bend()
+        while self._mean(length) > now + length * slope + length * (0.9 * bend + 0.1 * gap) + 1e-15:
+            length /= 2
+        return length
+
+    def dual(self, vector: Array, z: Array) -> Dual:
+        return Dual(self.loss.slope(vector), np.zeros_like(vector))
+
+    def _mean(self, length: float) -> float:
+        return float(self.weights @ self.loss.value(self.t + length * self.step))
+
+
+class RootMeanSquare(Term):
+    """√(mean t²), as the minimum over σ ≥ 0 of mean t²/2σ + σ/2. Its scalar is σ.
+
+    The slopes u = t/σ are unknowns of their own, so that they survive an exact fit, where σ = 0.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self.weight = 1 / program.design.n
+
+    def start(self, vector: Array, scalar: float) -> tuple[Array, Array]:
+        self.u = np.zeros_like(vector)
+        return np.array([scalar]), np.array([0.5])
+
+    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+        self.t, self.sigma = vector, s[0]
+        stiffness, size = self.weight / self.sigma, self.u @ self.u
+        self.in_t = stiffness * vector
+        self.in_sigma = (1 + self.weight * size) / 2 - self.u @ self.in_t
+        corner = stiffness * size + z[0] / self.sigma
+        return Curvature(np.full(len(vector), stiffness), -stiffness * self.u, corner)
+
+    def gradient(self, aim: Array) -> tuple[Array, float]:
+        return self.in_t, self.in_sigma - aim[0]
+
+    def follow(self, vector_step: Array, scalar_step: float) -> Array:
+        self.u_step = (self.t + vector_step - self.u * (self.sigma + scalar_step)) / self.sigma
+        return np.array([scalar_step])
+
+    def bend(self) -> float:
+        return self.sigma * self.weight * float(self.u_step @ self.u_step)
+
+    def trusted_length(self, length: float, gap: float) -> float:
+        return min(length, math.sqrt(self.sigma / (self.bend() + 1e-300)))
+
+    def advance(self, length: float) -> None:
+        self.u = self.u + length * self.u_step
+
+    def dual(self, vector: Array, z: Array) -> Dual:
+        return Dual(self.u, np.zeros_like(vector))
+
+
+def sample_terms(program: Program) -> list[Term]:
+    if isinstance(program.loss, SquaredLoss):
+        return [RootMeanSquare(program)]
+    if program.loss.pieces:
+        return [Kinks(program)]
+    return [Smooth(program), Kinks(program)] if program.has_flips else [Smooth(program)]
+
+
+def piece_table(program: Program) -> tuple[Array, Array]:
+    """Each piece's slopes in (t, λ), and its offset. The flipped piece, if any, comes last."""
+    loss = program.loss
+    assert isinstance(loss, LipschitzLoss)
+    rows = [(slope, 0.0, offset) for slope, offset in loss.pieces or [Piece(0.0, 0.0)]]
+    if program.has_flips and loss.flipped:
+        rows.append((loss.flipped.slope, -program.flip_price, loss.flipped.offset))
+    table = np.array(rows)
+    return table[:, :2], table[:, 2:]
