@@ -1,7 +1,7 @@
 """A named table of samples, ready to pose problems on."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -16,9 +16,13 @@ class Dataset:
     """Features and targets with their names.
 
     Attributes:
-        y: Targets, or two labels of which the later in sorted order is the positive class.
+        y: Targets, or two labels.
         groups: Columns, by name, that split the rows into real subpopulations.
         notes: What was left out or changed on the way from the source, in sentences.
+        positive: The label that counts as +1. By default the later in sorted order.
+        row_numbers: Each sample's row in the user's file, as their spreadsheet numbers it.
+        categories: The values of each encoded column. The first is the baseline, and each other
+            has a feature named "column = value". Also the target's, if several became one class.
     """
 
     name: str
@@ -30,9 +34,39 @@ class Dataset:
     description: str = field(default="", repr=False)
     groups: dict[str, NDArray[Any]] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
+    positive: str | float | None = field(default=None, repr=False)
+    row_numbers: NDArray[Any] | None = field(default=None, repr=False)
+    categories: dict[str, list[str]] = field(default_factory=dict, repr=False)
 
     def problem(self, **settings: Any) -> Problem:
         """A `Problem` on this data, with these keyword arguments."""
         features = pd.DataFrame(self.X, columns=list(self.feature_names), copy=False)
         default_loss = "logistic" if self.task == "classification" else "ols"
-        return Problem(features, self.y, **{"loss": default_loss, **settings})
+        problem = Problem(features, self.y, **{"loss": default_loss, **settings})
+        if problem.classes is not None and problem.classes[0] == self.positive:
+            return _ReversedProblem.of(problem)
+        return problem
+
+
+class _ReversedProblem(Problem):
+    """A problem whose +1 class is the earlier in sorted order, and stays so in all its copies."""
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        twin = cls.__new__(cls)
+        vars(twin).update(vars(problem))
+        twin._reverse()
+        return twin
+
+    def replace(self, **changes: Any) -> Self:
+        changed = super().replace(**changes)
+        ours, theirs = self.classes, changed.classes
+        if ours is not None and theirs is not None and theirs[0] == ours[1]:
+            changed._reverse()
+        return changed
+
+    def _reverse(self) -> None:
+        assert self.classes is not None
+        targets = -self.targets
+        targets.flags.writeable = False
+        vars(self).update(targets=targets, classes=self.classes[::-1])

@@ -1,0 +1,164 @@
+"""The command line's arguments for data and for a problem, shared by its subcommands.
+
+NumPy and the rest are imported only once the arguments are parsed, so that --help is instant.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..problem.errors import InputError
+
+if TYPE_CHECKING:
+    from ..problem.losses import Task
+    from ..problem.problem import Problem
+    from ..problem.progress import Progress, ProgressCallback
+    from ..studies.dataset import Dataset
+    from ..studies.files.table import Table
+
+SIGMAS = {"standardize": "standardize", "mahalanobis": "mahalanobis", "identity": None}
+
+
+def add_data_arguments(parser: ArgumentParser, *, optional: bool = False) -> None:
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        nargs="?" if optional else None,
+        help="a CSV, TSV, Excel or Parquet file, or a bundled data set such as breast_cancer",
+    )
+    add = parser.add_argument_group("data").add_argument
+    add("--target", metavar="COL", help="the column to predict (default: a likely one)")
+    add(
+        "--features",
+        metavar="COLS",
+        nargs="+",
+        help="the columns to predict from, separated by commas or spaces "
+        "(default: all numbers and categories)",
+    )
+    add("--positive", metavar="LABEL", help="the +1 class; any others count as the rest")
+    add = parser.add_argument_group("only where the file is unclear").add_argument
+    add("--sheet", metavar="NAME", help="the workbook's sheet (default: the largest)")
+    add("--header-row", metavar="N", type=int, help="the row of column names; 0 if there is none")
+    add("--decimal", metavar="MARK", choices=[".", ","], help="the decimal mark: . or ,")
+    add("--encoding", metavar="NAME", help="the text's encoding, such as cp1250")
+
+
+def add_problem_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("problem").add_argument
+    add(
+        "--loss",
+        metavar="L",
+        help="svm or logistic for classes, lad or ols for numbers (default: logistic or ols)",
+    )
+    add("--eps", metavar="E", type=float, default=0.1, help="the ball's radius (default: 0.1)")
+    add("--p", type=float, default=2.0, help="the ground norm, from 1 to inf (default: 2)")
+    add(
+        "--kappa",
+        metavar="K",
+        type=float,
+        default=math.inf,
+        help="the price of changing a label or target (default: inf, which forbids it)",
+    )
+    add(
+        "--sigma",
+        choices=SIGMAS,
+        default="standardize",
+        help="how features are weighed in the ground cost (default: standardize)",
+    )
+    add("--no-intercept", action="store_true", help="fit no constant term")
+
+
+def load_data(args: Namespace) -> Dataset:
+    """The data that the arguments name. A file wins over a bundled set of the same name."""
+    from ..problem.losses import find_loss
+    from ..studies.datasets import DATASETS
+
+    loss = getattr(args, "loss", None)
+    task = None if loss is None else find_loss(loss).task
+    if Path(args.file).is_file() or args.file not in DATASETS:
+        if not Path(args.file).exists():
+            raise InputError(
+                "file",
+                f"{args.file!r} does not exist, nor is it a bundled set: {', '.join(DATASETS)}",
+            )
+        return _encode(load_table(args.file, args), args, task)
+    return _load_bundled(args, task)
+
+
+def load_table(path: str, args: Namespace) -> Table:
+    from ..studies.files.table import read_table
+
+    options = {name: vars(args)[name] for name in ("sheet", "header_row", "decimal", "encoding")}
+    return read_table(path, **options)
+
+
+def make_problem(data: Dataset, args: Namespace) -> Problem:
+    return data.problem(
+        **({} if args.loss is None else {"loss": args.loss}),
+        eps=args.eps,
+        p=args.p,
+        kappa=args.kappa,
+        sigma=SIGMAS[args.sigma],
+        fit_intercept=not args.no_intercept,
+    )
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[ProgressCallback | None]:
+    """A callback that draws a bar on a terminal's standard error, once the work has taken 1 s."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=title, delay=1, leave=False) as bar:
+
+        def show(progress: Progress) -> None:
+            bar.total = progress.total
+            if progress.gap is not None:
+                bar.set_postfix(gap=f"{progress.gap:.1e}", refresh=False)
+            bar.update(progress.done - bar.n)
+
+        yield show
+
+
+def _load_bundled(args: Namespace, task: Task | None) -> Dataset:
+    """As it comes, unless other columns are asked for: then it is read like any file."""
+    from dataclasses import replace
+
+    import pandas as pd
+
+    from ..studies.datasets import load_dataset
+    from ..studies.files.table import read_table
+
+    data = load_dataset(args.file)
+    usual = args.target in (None, data.target_name) and task in (None, data.task)
+    if usual and args.features is None and args.positive is None:
+        return data
+    frame = pd.DataFrame(data.X, columns=list(data.feature_names))
+    frame = frame.assign(**data.groups, **{data.target_name: data.y})
+    table = read_table(frame.to_parquet(), data.name)
+    target = table.column(args.target or data.target_name, "target").name
+    features = args.features or [name for name in data.feature_names if name != target]
+    chosen = _encode(
+        table, Namespace(target=target, features=features, positive=args.positive), task
+    )
+    return replace(chosen, description=data.description, notes=data.notes + chosen.notes)
+
+
+def _encode(table: Table, args: Namespace, task: Task | None) -> Dataset:
+    from ..studies.files.encoding import make_dataset
+
+    features = args.features and [
+        name
+        for given in args.features
+        for name in ([given] if table.find(given) else given.split(","))
+        if name.strip()
+    ]
+    return make_dataset(table, args.target, features, positive=args.positive, task=task)

@@ -1,0 +1,1 @@
+"""How fragile a model is, and where: for any `Fit`, whether it was solved here or elsewhere."""

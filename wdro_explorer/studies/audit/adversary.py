@@ -1,0 +1,86 @@
+"""Which rows and which features the adversary uses, read off a worst case's atoms."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...methods.worst_case.recovery import worst_distribution
+from ...problem.distribution import Distribution
+from ...problem.errors import InputError
+from ...problem.fit import Fit
+from ...problem.metric import spreads
+from .scoring import linear_fit
+
+
+def adversary_rows(
+    fit: Fit, worst: Distribution | None = None, row_numbers: ArrayLike | None = None
+) -> pd.DataFrame:
+    """The samples that the adversary changes, most harmful first, indexed by their position.
+
+    Columns: `row` (from `row_numbers`, or counted from 1), `target`, `loss` before and
+    `worst_loss` after, `harm_share` and `budget_share` (each sums to 1), `moved_share` of the
+    sample's mass and the mean `distance` that part goes, and the mean `target_change`, which for
+    a classifier is the share of the mass that is flipped.
+
+    Where the worst case is not attained, the one row that escapes is a choice: any would serve.
+    """
+    problem = linear_fit(fit).problem
+    rows = np.arange(1, problem.n + 1) if row_numbers is None else np.asarray(row_numbers)
+    if rows.shape != (problem.n,):
+        raise InputError("row_numbers", f"must have {problem.n} entries, not shape {rows.shape}")
+    features, targets, weight, sources = (worst or worst_distribution(fit)).atoms
+
+    def per_sample(values: np.ndarray) -> np.ndarray:
+        return np.bincount(sources, weight * values, minlength=problem.n) * problem.n
+
+    distances = problem.cost.distance(features - problem.X[sources])
+    changes = targets - problem.targets[sources]
+    loss = problem.loss.value(fit.arguments)
+    harm = per_sample(fit.losses(features, targets) - loss[sources])
+    moved = per_sample(distances > 0)
+    table = pd.DataFrame(
+        {
+            "row": rows,
+            "target": problem.y,
+            "loss": loss,
+            "worst_loss": loss + harm,
+            "harm_share": _shares(harm),
+            "budget_share": _shares(
+                per_sample(problem.transport_costs(features, targets, sources))
+            ),
+            "moved_share": moved,
+            "distance": per_sample(distances) / np.where(moved > 0, moved, 1.0),
+            "target_change": per_sample(changes != 0 if problem.loss.classifies else changes),
+        }
+    )
+    used = per_sample((distances > 0) | (changes != 0)) > 0
+    return table[used].sort_values(["harm_share", "loss"], ascending=False, kind="stable")
+
+
+def adversary_features(fit: Fit, worst: Distribution | None = None) -> pd.DataFrame:
+    """Every feature, most used first, indexed by its position.
+
+    Columns: `feature`, `coefficient`, `mean_move` (the mean of |Δx| over all mass, in the
+    feature's unit), `move_in_spreads` (in its standard deviations), and `harm_share`, its part in
+    the change of the score. Shares sum to 1, or are all 0 if no feature moves. With a full Σ one
+    can be negative: moving that feature the wrong way makes the others cheaper to move.
+    """
+    problem = linear_fit(fit).problem
+    features, _, weight, sources = (worst or worst_distribution(fit)).atoms
+    moves = features - problem.X[sources]
+    mean_move = weight @ np.abs(moves)
+    table = pd.DataFrame(
+        {
+            "feature": problem.feature_names,
+            "coefficient": fit.theta,
+            "mean_move": mean_move,
+            "move_in_spreads": mean_move / spreads(problem.X),
+            "harm_share": _shares((weight * np.sign(moves @ fit.theta)) @ moves * fit.theta),
+        }
+    )
+    return table.sort_values("harm_share", ascending=False, kind="stable")
+
+
+def _shares(amounts: np.ndarray) -> np.ndarray:
+    total = amounts.sum()
+    return amounts / total if total > 0 else np.zeros_like(amounts)

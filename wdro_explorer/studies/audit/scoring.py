@@ -1,0 +1,50 @@
+"""Scoring a model on rows it was not posed on, and fitting the ordinary model to compare with."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...methods.solving import solve
+from ...problem.checks import Array
+from ...problem.errors import InputError
+from ...problem.fit import Fit
+from ...problem.problem import Problem
+
+STANDARD_ERRORS = 2.0
+"""A difference in loss counts as real beyond this many standard errors."""
+
+
+def linear_fit(fit: Fit) -> Fit:
+    if not isinstance(fit, Fit):
+        raise InputError(
+            "fit", f"must be a linear model from solve or evaluate, not a {type(fit).__name__}"
+        )
+    return fit
+
+
+def ordinary_fit(problem: Problem) -> Fit:
+    """The model with the least loss on the data itself."""
+    plain = problem.replace(eps=0.0, kappa=math.inf, power=None, support=None)
+    return solve(plain)
+
+
+def mistakes(fit: Fit, features: Array, targets: Array) -> NDArray[np.bool_]:
+    """Where `fit.predict` is wrong. A score of exactly 0 predicts the negative class."""
+    return (features @ fit.theta + fit.intercept > 0) != (targets > 0)
+
+
+def standard_error(differences: Array) -> float:
+    """Of their mean. One difference alone shows nothing."""
+    n = len(differences)
+    return float(differences.std(ddof=1)) / math.sqrt(n) if n > 1 else math.inf
+
+
+def advantage_sign(ordinary_loss: float, loss: float, error: float) -> int:
+    """+1 if `loss` is clearly the lower, −1 if clearly the higher, and otherwise 0.
+
+    Below a thousandth of the loss, a difference is not worth a verdict however steady it is.
+    """
+    gain = ordinary_loss - loss
+    clear = abs(gain) > max(STANDARD_ERRORS * error, 1e-3 * max(ordinary_loss, loss))
+    return int(np.sign(gain)) if clear else 0
