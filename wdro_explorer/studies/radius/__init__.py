@@ -1,0 +1,19 @@
+"""What robustness costs along ε, and three ways to choose ε from the data."""
+
+from .calibration import Calibration, calibrate_radius
+from .cross_validation import CrossValidation, cross_validate
+from .grid import default_radii
+from .profile import ProfileRadius, profile_radius
+from .trace import RadiusTrace, trace_radius
+
+__all__ = [
+    "Calibration",
+    "CrossValidation",
+    "ProfileRadius",
+    "RadiusTrace",
+    "calibrate_radius",
+    "cross_validate",
+    "default_radii",
+    "profile_radius",
+    "trace_radius",
+]
