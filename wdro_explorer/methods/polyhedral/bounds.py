@@ -1,7 +1,7 @@
 """True bounds from a solver's approximate answer: each point is made feasible, then valued."""
 
 import math
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,27 +60,36 @@ def feasible_plan(pieces: Pieces, plan: Plan, decision: Decision) -> Plan:
     return plan if pieces.t is not None else _balance(pieces, plan)
 
 
-def lower_bound(pieces: Pieces, plan: Plan, least_without_budget: Callable[[], float]) -> float:
-    """No decision does better against this feasible plan, whose loss is affine in the decision.
+class Floor(NamedTuple):
+    """No decision beats `value` at a budget of which the share `excess` lies beyond ε."""
 
-    For a free w the plan must first be made indifferent to it, which may overspend a little. The
-    optimal value is concave in ε, so the chord from its value at ε = 0 pays that back.
+    value: float
+    excess: float = 0.0
+
+    def at_eps(self, without_budget: float) -> float:
+        """The bound at ε, given one at 0: the optimal value is concave, so it is above the chord."""
+        return self.value - self.excess * (self.value - without_budget)
+
+
+def floor_of(pieces: Pieces, plan: Plan) -> Floor:
+    """The best that any decision does against this feasible plan, whose loss is affine in it.
+
+    For a free w the plan must first be made indifferent to w, which may overspend a little.
     """
     masses, moves = plan
     constant = float((masses * (pieces.offsets + pieces.t_slopes * (pieces.t or 0.0))).sum())
     gradient = masses @ pieces.slopes @ pieces.X + pieces.slopes @ moves.sum(axis=0)
     if pieces.w is not None or pieces.on_simplex:
         least = gradient.min() if pieces.w is None else gradient @ pieces.w
-        return constant + float(least) + pieces.least_lam * (pieces.eps - pieces.spending(plan))
+        spare = pieces.eps - pieces.spending(plan)
+        return Floor(constant + float(least) + pieces.least_lam * spare)
     correction = _cancel(pieces, plan, gradient)
     if correction is None:
-        return -math.inf
+        return Floor(0.0)  # a model's loss is never negative
     spent = pieces.spending(Plan(masses, moves + correction))
     if spent <= pieces.eps:
-        return constant + pieces.least_lam * (pieces.eps - spent)
-    excess = 1 - pieces.eps / spent
-    start = least_without_budget() if excess > GAP / 10 else 0.0
-    return constant - excess * (constant - start)
+        return Floor(constant + pieces.least_lam * (pieces.eps - spent))
+    return Floor(constant, 1 - pieces.eps / spent)
 
 
 def _withdraw(pieces: Pieces, plan: Plan, shares: Array, merit: Array) -> Plan:

@@ -17,7 +17,7 @@ from ...problem.progress import Progress, ProgressCallback
 from . import bounds
 from .compiled import borrowed
 from .pieces import Decision, Mask, Pieces, Plan
-from .programme import Layout, Programme
+from .programme import ACCURACY, Layout, Programme
 from .steepness import has_short_tower
 
 FEW_ENTRIES = 600
@@ -28,6 +28,8 @@ MOST_ENTRIES = 3_000_000
 FAR = 1e4
 """A wall this many spreads away is first taken as open, since it would spoil the scaling."""
 ROUNDS = 8
+QUICK = dict.fromkeys(ACCURACY, 1e-8)
+"""Tried first on large programmes, where the last digits take half the time."""
 SETTINGS: tuple[dict[str, Any], ...] = (
     {},
     {"equilibrate_enable": False, "max_step_fraction": 0.9},
@@ -59,7 +61,12 @@ class _Evidence:
         if value < self.value:
             self.value, self.decision = value, feasible
         plan = bounds.feasible_plan(self.pieces, plan, feasible)
-        lower_bound = bounds.lower_bound(self.pieces, plan, self.least_without_budget)
+        floor, goal = bounds.floor_of(self.pieces, plan), self.value - bounds.tolerance(self.value)
+        lower_bound = floor.at_eps(0.0)
+        empirical = self.pieces.levels(feasible.w, feasible.t)
+        hope = floor.at_eps(np.where(self.pieces.tolls, -math.inf, empirical).max(axis=1).mean())
+        if lower_bound < goal <= hope:  # only then is a second solve worth its time
+            lower_bound = floor.at_eps(self.least_without_budget())
         if lower_bound > self.lower_bound:
             self.lower_bound, self.plan = lower_bound, plan
 
@@ -118,7 +125,7 @@ def _attempts(pieces: Pieces) -> Iterator[tuple[tuple[Mask, Mask], bool, dict[st
     finite = np.isfinite(distances[0]), np.isfinite(distances[1])
     usual = pieces.cost.q in (1, 2, math.inf)
     towers = has_short_tower(pieces.cost.q)
-    for options in SETTINGS:
+    for options in SETTINGS if pieces.X.size < 5000 else (QUICK, *SETTINGS):
         for walls in (near,) if np.array_equal(near, finite) else (near, finite):
             for cones in (towers,) if usual else (towers, not towers):
                 yield walls, cones, options
@@ -150,9 +157,11 @@ def _widened(pieces: Pieces, own: Mask, decision: Decision, plan: Plan) -> Mask:
     if pieces.movable.sum() * pieces.X.shape[1] <= FEW_ENTRIES:
         return pieces.movable
     levels = bounds.worst_levels(pieces, bounds.feasible_decision(pieces, decision, 0.0))
-    slack = np.where(pieces.movable, levels.max(axis=1, keepdims=True) - levels, math.inf)
-    used = pieces.movable & ((plan.masses * len(slack) > 1e-3) | (slack < 1e-7))
+    spent = pieces.cost.distance(plan.moves).sum(axis=0)
+    candidates = pieces.movable & (spent >= 1e-7 * spent.sum())  # sharing costs the rest nothing
+    slack = np.where(candidates, levels.max(axis=1, keepdims=True) - levels, math.inf)
+    used = candidates & ((plan.masses * len(slack) > 1e-3) | (slack < 1e-7))
     if own.any() and not (used & ~own).any():
         return own
-    rank = min(int(1.5 * used.sum()) + 10, int(pieces.movable.sum()) - 1)
+    rank = min(int(1.5 * used.sum()) + 10, int(candidates.sum()) - 1)
     return own | used | (slack <= np.partition(slack.ravel(), rank)[rank])

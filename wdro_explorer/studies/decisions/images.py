@@ -47,8 +47,11 @@ class WorstImages:
     template: Array = field(repr=False)
 
 
-def digits_problem(n: int = 357, **settings: Any) -> Problem:
-    """3 against 8 by `svm`, on the first `n` of 357 images, with pixels held from 0 to 1."""
+def digits_problem(n: int = 100, **settings: Any) -> Problem:
+    """3 against 8 by `svm`, on the first `n` of 357 images, with pixels held from 0 to 1.
+
+    The default is few enough to follow a slider.
+    """
     pixels, digits = _threes_and_eights()
     n = whole_number("n", n, 2, len(digits))
     return Problem(pixels[:n], digits[:n], **{"loss": "svm", "support": (0, 1), **settings})
