@@ -39,7 +39,7 @@ def files() -> Iterator[tuple[str, bytes, Reader]]:
     yield "Parquet", large.to_parquet(), pd.read_parquet
     workbook = io.BytesIO()
     sample(20_000).to_excel(workbook, index=False)
-    yield "Excel", workbook.getvalue(), pd.read_excel
+    yield "Excel", workbook.getvalue(), lambda file: pd.read_excel(file, engine="calamine")
 
 
 def measure(name: str, content: bytes, peer: Reader) -> list[object]:

@@ -84,6 +84,8 @@ def test_the_bare_command_serves(path, monkeypatch):
     assert main([]) == main([path, "--port", "8123", "--num-procs", "2", "--no-browser"]) == 0
     assert calls[0] == (None, "127.0.0.1", 5006, 1, True)
     assert (calls[1][0].target_name, *calls[1][1:]) == ("y", "127.0.0.1", 8123, 2, False)
+    FRAME.assign(y=list("abc") * 10).to_csv(path, index=False)
+    assert main([path]) == 0 and set(calls[2][0].y) == {"c", "not c"}
 
 
 def test_help_names_the_other_commands(capsys):

@@ -74,8 +74,11 @@ def add_problem_arguments(parser: ArgumentParser) -> None:
     add("--no-intercept", action="store_true", help="fit no constant term")
 
 
-def load_data(args: Namespace) -> Dataset:
-    """The data that the arguments name. A file wins over a bundled set of the same name."""
+def load_data(args: Namespace, *, any_class: bool = False) -> Dataset:
+    """The data that the arguments name. A file wins over a bundled set of the same name.
+
+    With `any_class`, a file's last class stands against the rest unless another is chosen.
+    """
     from ..problem.losses import find_loss
     from ..studies.datasets import DATASETS
 
@@ -87,7 +90,7 @@ def load_data(args: Namespace) -> Dataset:
                 "file",
                 f"{args.file!r} does not exist, nor is it a bundled set: {', '.join(DATASETS)}",
             )
-        return _encode(load_table(args.file, args), args, task)
+        return _encode(load_table(args.file, args), args, task, any_class)
     return _load_bundled(args, task)
 
 
@@ -152,7 +155,7 @@ def _load_bundled(args: Namespace, task: Task | None) -> Dataset:
     return replace(chosen, description=data.description, notes=data.notes + chosen.notes)
 
 
-def _encode(table: Table, args: Namespace, task: Task | None) -> Dataset:
+def _encode(table: Table, args: Namespace, task: Task | None, any_class: bool = False) -> Dataset:
     from ..studies.files.encoding import make_dataset
 
     features = args.features and [
@@ -161,4 +164,7 @@ def _encode(table: Table, args: Namespace, task: Task | None) -> Dataset:
         for name in ([given] if table.find(given) else given.split(","))
         if name.strip()
     ]
-    return make_dataset(table, args.target, features, positive=args.positive, task=task)
+    target, positive = args.target or table.suggested_target, args.positive
+    if any_class and positive is None and table.column(target, "target").kind == "category":
+        positive = table.classes(target)[-1]
+    return make_dataset(table, target, features, positive=positive, task=task)

@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
         raise InputError("--address", "must not be empty")
     if args.file is None and (args.target or args.features or args.positive):
         raise InputError("FILE", "is needed with --target, --features or --positive")
-    data = None if args.file is None else load_data(args)
+    data = None if args.file is None else load_data(args, any_class=True)
 
     from .server import serve
 

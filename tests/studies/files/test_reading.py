@@ -82,6 +82,9 @@ SAME = {
     "footnote": CLEAN + "\nSource: the clinic\n",
     "excel": workbook([["Notes"]], [["Patients"], [], *([None, *row] for row in cells())]),
     "parquet": frame().to_parquet(),
+    "parquet with deltas": frame().to_parquet(
+        use_dictionary=False, column_encoding={"id": "DELTA_BYTE_ARRAY", "City": "DELTA_BYTE_ARRAY"}
+    ),
 }
 
 

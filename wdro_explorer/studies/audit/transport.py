@@ -20,9 +20,9 @@ from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
 
 EXACT_PAIRS = 4_000_000
-"""The largest cost matrix. Beyond it, the blocks together hold about this many pairs…"""
+"""The largest cost matrix. Beyond it, blocks shrink as the data grows."""
 SMALLEST_BLOCK = 10_000
-"""…until they shrink to this size, below which POT's overhead outweighs the solving."""
+"""Below this many pairs, POT's overhead outweighs the solving."""
 MOST_PIVOTS = 10_000_000
 _OPTIMAL = 1  # POT's result code
 
@@ -68,11 +68,10 @@ def wasserstein_distance(
     if parts is None:
         return Distance(math.inf, math.inf)
     budget = EXACT_PAIRS / max(1, problem.d / (200 if cost.p in (1, 2, math.inf) else 20))
-    block = budget if n * m <= budget else max(budget**2 / (n * m), SMALLEST_BLOCK)
+    block = max(budget * min(1, budget / _work(first, second)), SMALLEST_BLOCK)
     total, done, exact = 0.0, 0, True
     for whole in parts:
-        pairs = len(whole[0].mass) * len(whole[1].mass)
-        limit = budget if pairs * len(parts) <= 2 * budget else block
+        limit = budget if _work(*whole) * len(parts) <= 2 * budget else block
         for a, b in _blocks(*whole, cost, limit):
             amount, optimal = _transport(a, b, cost)
             total, done = total + amount, done + int(a.mass.sum())
@@ -102,11 +101,17 @@ def _by_target(first: _Cloud, second: _Cloud) -> list[tuple[_Cloud, _Cloud]] | N
     return list(zip(*groups, strict=True))
 
 
+def _work(a: _Cloud, b: _Cloud) -> float:
+    """The number of pairs, or more for a lopsided matrix, on which the simplex method is slow."""
+    n, m = len(a.mass), len(b.mass)
+    return max(n * m, (n + m) ** 2 / 100)
+
+
 def _blocks(
     a: _Cloud, b: _Cloud, cost: GroundCost, most_pairs: float
 ) -> Iterator[tuple[_Cloud, _Cloud]]:
     """Halve both clouds along their widest coordinate until the halves are small enough."""
-    if len(a.mass) * len(b.mass) <= most_pairs or min(len(a.mass), len(b.mass)) == 1:
+    if _work(a, b) <= most_pairs or min(len(a.mass), len(b.mass)) == 1:
         yield a, b
         return
     widths = a.points.var(axis=0) + b.points.var(axis=0)

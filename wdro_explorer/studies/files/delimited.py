@@ -1,5 +1,6 @@
 """CSV and TSV. Arrow splits the cells, all as text, so that this package decides their kinds."""
 
+import codecs
 import csv
 import io
 import re
@@ -57,16 +58,15 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, tuple[str, ...]]
             return content.decode(encoding).removeprefix("\ufeff"), ()
         except (LookupError, UnicodeError) as cause:
             raise InputError("encoding", f"{quoted(encoding)} does not fit: {cause}") from cause
-    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
-    text, found = decoded.unicode_markup or "", str(decoded.original_encoding)
-    head = text[:2000]
-    is_binary = len(re.findall(r"[\x00-\x08\x0e-\x1a]", head)) > 2 + len(head) / 25
-    if is_binary or decoded.contains_replacement_characters:
+    head = b"" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else content[:2000]
+    if len(re.findall(rb"[\x00-\x08\x0e-\x1a]", head)) > 2 + len(head) / 25:
         raise InputError(
             "file",
             "is not CSV, TSV, Excel or Parquet, or its text is in an unusual encoding: "
             "save it as UTF-8, or name the encoding",
         )
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    text, found = decoded.unicode_markup or "", str(decoded.original_encoding)
     note = f"The text is read as {found}. If letters look wrong, save it as UTF-8."
     return text, () if found.startswith("utf") else (note,)
 

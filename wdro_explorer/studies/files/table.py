@@ -61,7 +61,9 @@ class Table:
         """A column named like a target, or else the last that could be one."""
         usable = [c for c in self.columns if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.FAULTY)]
         named = (c for name in TARGET_NAMES if (c := self.find(name)) in usable)
-        varied = (c for c in reversed(usable) if not c.has_at_most(1))
+        varied = (
+            c for c in reversed(usable) if c is not self.find("year") and not c.has_at_most(1)
+        )
         return (next(named, None) or next(varied, self.columns[-1])).name
 
     def suggested_task(self, target: str) -> Task:
