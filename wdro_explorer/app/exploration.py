@@ -6,6 +6,7 @@ The keys are `eps` for the shared model, `sgd.seeds` for a view's own, and `view
 import contextlib
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qsl
 
 import param
 
@@ -77,7 +78,7 @@ class Exploration(Settings):
     def open_lesson(self, name: str | None) -> None:
         if name is not None:
             self.reset()
-            self.apply(LESSONS[name].settings)
+            self.apply(dict(parse_qsl(LESSONS[name].settings)))
         self.lesson = name
 
     def _models(self) -> list[tuple[str, Settings]]:

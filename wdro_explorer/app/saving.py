@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..models.robust import DEFAULT_LOSS
 from ..problem.checks import finite_array
 from ..problem.errors import InputError
 from ..studies.dataset import Dataset
@@ -77,6 +78,8 @@ def _dataset(table: dict[str, Any]) -> Dataset:
         row_numbers=None if rows is None else np.array(rows, dtype=int),
         categories={name: list(map(str, kinds)) for name, kinds in table["categories"].items()},
     )
+    if data.task not in DEFAULT_LOSS:
+        raise ValueError(f"its task is not one of {', '.join(DEFAULT_LOSS)}")
     if data.X.ndim != 2 or data.X.shape[1] != len(data.feature_names):
         raise ValueError("its features and their names do not match")
     columns = (data.y, data.row_numbers, *data.groups.values())

@@ -79,6 +79,16 @@ class RobustModel(Settings):
 
     @property
     def solution(self) -> Solution:
+        # Controls read this many times for each change, so even comparing its inputs adds up.
+        if "_solution" not in vars(self):
+            vars(self)["_solution"] = self._pose()
+        return vars(self)["_solution"]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self).pop("_solution", None)
+        super().__setattr__(name, value)
+
+    def _pose(self) -> Solution:
         sigma = (self.sigma, self.stretch, self.rotation, self.weights)
         priced = self.derive("priced", _with_sigma, self.ordinary.problem, *sigma)
         bounded = self.derive("bounded", _with_wall, priced, self.wall if self.walled else None)

@@ -7,6 +7,7 @@ from typing import Any
 
 import param
 
+from ..methods.formulation import formulation_of
 from ..methods.solving import evaluate
 from ..methods.worst_case.escaping import default_anchor, gamma_limit, has_escaping_family
 from ..methods.worst_case.recovery import candidate_distribution, worst_distribution
@@ -35,7 +36,7 @@ class Verdict:
     ordinary: Fit
     ordinary_diverges: bool
     pinned: Fit | None
-    certified: Distribution
+    regime: Regime
     anchor: int
     curve: EscapeCurve | None
     unbounded_value: float | None
@@ -106,18 +107,24 @@ class WorstCaseModel(Settings):
                 kernel, solution, ordinary = self.derive("lifted", _lifted, linear, curvature)
             solution.fit(progress), ordinary.fit(progress)
             verdict = self.derive("verdict", _verdict, solution, ordinary, anchor, pinned)
-            escapes = force_escape or verdict.certified.regime is Regime.NOT_ATTAINED
-            scene = Scene(data, unedited, linear.problem, kernel, verdict, verdict.certified, None)
-            return scene_at(scene, gamma) if escapes and verdict.curve else scene
+            escapes = verdict.curve and (force_escape or verdict.regime is Regime.NOT_ATTAINED)
+            shown = _show(verdict, gamma if escapes else None)
+            return Scene(data, unedited, linear.problem, kernel, verdict, *shown)
 
         return compute
 
 
 def scene_at(scene: Scene, gamma: float) -> Scene:
     """The same scene, showing Q_γ."""
-    fit = scene.verdict.fit
-    shown = candidate_distribution(fit, gamma, anchor=scene.verdict.anchor)
-    return replace(scene, shown=shown, escape=measure_escape(fit, shown))
+    shown, escape = _show(scene.verdict, gamma)
+    return replace(scene, shown=shown, escape=escape)
+
+
+def _show(verdict: Verdict, gamma: float | None) -> tuple[Distribution, Escape | None]:
+    if gamma is None:
+        return worst_distribution(verdict.fit), None
+    step = candidate_distribution(verdict.fit, gamma, anchor=verdict.anchor)
+    return step, measure_escape(verdict.fit, step)
 
 
 def _verdict(solution: Solution, baseline: Solution, anchor: int | None, pinned: Any) -> Verdict:
@@ -130,8 +137,7 @@ def _verdict(solution: Solution, baseline: Solution, anchor: int | None, pinned:
         ordinary=evaluate(problem, ordinary.theta, ordinary.intercept),
         ordinary_diverges=ordinary.no_minimiser,
         pinned=evaluate(problem, pinned[:-1], pinned[-1]) if comparable else None,
-        # Most of the default descent fails to certify, so start near where it ends.
-        certified=worst_distribution(fit, gamma_decay=1e-3),
+        regime=formulation_of(problem).attained_worst_case(fit)[0],
         anchor=anchor,
         curve=escape_curve(fit, anchor, gamma_limit(problem))
         if has_escaping_family(problem)

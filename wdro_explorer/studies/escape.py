@@ -10,6 +10,8 @@ from ..problem.distribution import Distribution
 from ..problem.fit import Fit
 
 DECADES = 6
+EXPONENTS = np.array([0, -1, -3, -DECADES])
+"""Few points serve, because on log axes the curves straighten out as γ falls."""
 
 
 class Escape(NamedTuple):
@@ -39,6 +41,6 @@ def measure_escape(fit: Fit, step: Distribution) -> Escape:
 
 
 def escape_curve(fit: Fit, anchor: int, largest_gamma: float) -> EscapeCurve:
-    gammas = np.maximum(largest_gamma * np.logspace(0, -DECADES, DECADES + 1), SMALLEST_GAMMA)
+    gammas = np.maximum(largest_gamma * 10.0**EXPONENTS, SMALLEST_GAMMA)
     steps = (candidate_distribution(fit, gamma, anchor=anchor) for gamma in gammas)
     return EscapeCurve(*np.array([measure_escape(fit, step) for step in steps]).T)

@@ -1,19 +1,20 @@
 """The decay of γ as one HTML file that plays offline."""
 
 import numpy as np
-from bokeh.embed import file_html
 from bokeh.layouts import column, row
 from bokeh.models import Button, ColumnDataSource, CustomJS, Slider
-from bokeh.resources import INLINE
 
 from ...methods.worst_case.escaping import gamma_limit
 from ...models.worst_case import Scene, scene_at
 from ...studies.escape import DECADES
+from ..standalone import bokeh_library, embed
 from .decay import DecayPlot
 from .layers import lay_out
 from .picture import WorstCasePicture
 
 FRAMES_PER_DECADE = 20
+HEAD = """<!DOCTYPE html><meta charset="utf-8"><title>Mass escaping as γ decays</title>
+<style>html, body { height: 100%; margin: 0 }</style>"""
 SHOW_FRAME = "live.forEach((source, i) => (source.data = frames[cb_obj.value][i].data))"
 PLAY = """
 clearInterval(slider.timer)
@@ -40,4 +41,4 @@ def animation_page(scene: Scene) -> str:
     decay.figure.update(sizing_mode="stretch_height", width=380)
     figures = row(picture.figure, decay.figure, sizing_mode="stretch_both")
     page = column(row(play, slider), figures, sizing_mode="stretch_both")
-    return file_html(page, INLINE, "Mass escaping as γ decays")
+    return HEAD + str(bokeh_library(widgets=True) + embed(page))

@@ -8,13 +8,11 @@ import numpy as np
 from ...models.worst_case import Scene
 from ...problem.checks import Array
 from ...problem.fit import Fit
-from .lens import HALF_SIZE, Lens
+from .lens import HALF_SIZE, Lens, in_box
 from .plane import Plane
 
 CURVE_POINTS = 180
 NO_CURVE = np.full((CURVE_POINTS, 2), np.nan)
-TO_INFINITY = np.sinh(np.sinh(np.linspace(-3.4, 3.4, CURVE_POINTS)))
-"""Positions along a whole line, dense near the data."""
 
 
 def draw_curves(scene: Scene, plane: Plane, lens: Lens) -> dict[str, Array]:
@@ -57,8 +55,8 @@ def _model_curve(model: Fit, plane: Plane, lens: Lens) -> Array:
     if length < 1e-100:
         return NO_CURVE
     foot = -normal / length * (constant + slopes @ lens.centre) / length
-    line = foot + np.outer(TO_INFINITY, [-normal[1], normal[0]]) / length
-    return lens.show(lens.centre + line * lens.units)
+    line = foot + np.outer(np.linspace(-1.7, 1.7, CURVE_POINTS), [-normal[1], normal[0]]) / length
+    return np.where(in_box(line)[:, None], line, np.nan)  # beyond the box a line would look bent
 
 
 def _unit_ball(fit: Fit, plane: Plane, lens: Lens) -> Array:
@@ -81,7 +79,7 @@ def _wall(fit: Fit, plane: Plane, lens: Lens) -> Array:
         across = np.concatenate([side, 1 + 0 * side, 1 - side, 0 * side])
         square = np.column_stack([across, np.roll(across, len(side))])
         return lens.show(support.lower + square * (support.upper - support.lower))
-    up = lens.centre[1] + lens.units[1] * TO_INFINITY[::2]
+    up = lens.centre[1] + lens.units[1] * np.linspace(-0.9, 0.9, 2 * len(side))
     ends = [np.column_stack([np.full_like(up, x[0]), up]) for x in (support.lower, support.upper)]
     curve = lens.show(np.vstack(ends))
     curve[len(up)] = np.nan  # two lines, not one

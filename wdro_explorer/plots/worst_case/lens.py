@@ -8,6 +8,7 @@ makes the slope continuous, and a small s leaves room for many powers of ten.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...problem.checks import Array
 from ...problem.cost import p_norm
@@ -56,6 +57,10 @@ def outline(boxes: float) -> Array:
     angles = np.linspace(0, 2 * np.pi, 241)
     ring = np.column_stack([np.cos(angles), np.sin(angles)]) * HALF_SIZE
     return ring * (squeezed(np.array(boxes)) / _boxes(ring))[:, None]
+
+
+def in_box(shown: Array) -> NDArray[np.bool_]:
+    return _boxes(shown) <= 1
 
 
 def _boxes(natural: Array) -> Array:

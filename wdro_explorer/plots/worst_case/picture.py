@@ -56,7 +56,7 @@ class WorstCasePicture:
         ):
             self._key[key].update(label={"value": name[:16]}, visible=bool(name))
         for key in ("robust", "ordinary", "pinned", "wall", "ball"):
-            self._key[key].visible = bool(np.isfinite(layers.sources["curves"][f"{key}_x"][0]))
+            self._key[key].visible = bool(np.isfinite(layers.sources["curves"][f"{key}_x"]).any())
         ordinary = "ordinary fit" if layers.plane.is_raw else "ordinary, projected"
         self._key["ordinary"].label = {"value": ordinary}
         self._key["moved"].visible = len(layers.sources["atoms"]["x"]) > 0

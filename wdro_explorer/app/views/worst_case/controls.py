@@ -93,7 +93,7 @@ def can_force_escape(scene: Scene | None) -> bool:
     return (
         scene is not None
         and scene.verdict.curve is not None
-        and scene.verdict.certified.regime is not Regime.NOT_ATTAINED
+        and scene.verdict.regime is not Regime.NOT_ATTAINED
     )
 
 

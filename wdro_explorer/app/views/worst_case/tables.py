@@ -14,7 +14,13 @@ MOST_MOVERS = 4
 MOST_COEFFICIENTS = 12
 
 
-def certificate(scene: Scene) -> Markup:
+def tables(scene: Scene, focus: int = -1) -> Markup:
+    """A kernel model's coefficients are left out: they belong to no feature the user knows."""
+    linear = _coefficients(scene.verdict) if scene.kernel is None else ""
+    return _certificate(scene) + _movers(scene, focus) + linear
+
+
+def _certificate(scene: Scene) -> Markup:
     verdict, shown, fit = scene.verdict, scene.shown, scene.verdict.fit
     whose = "Drawn worst case" if scene.escape is None else f"Q at γ = {short(scene.escape.gamma)}"
     gap = shown.optimality_gap if abs(shown.optimality_gap) > 1e-14 * fit.value else 0.0
@@ -45,7 +51,7 @@ def certificate(scene: Scene) -> Markup:
     return table("CERTIFICATE", rows) + tag("small", diverges * verdict.ordinary_diverges)
 
 
-def movers(scene: Scene, focus: int) -> Markup:
+def _movers(scene: Scene, focus: int) -> Markup:
     """The samples that the adversary spends most on, and the one under the pointer."""
     fit, atoms = scene.verdict.fit, scene.shown.atoms
     problem, source = fit.problem, atoms.source_index
@@ -70,7 +76,7 @@ def movers(scene: Scene, focus: int) -> Markup:
     return table("WHO MOVES", lines, header) if rows else Markup()
 
 
-def coefficients(verdict: Verdict) -> Markup:
+def _coefficients(verdict: Verdict) -> Markup:
     """Bars show each feature's effect on the score over one standard deviation."""
     fit, problem = verdict.fit, verdict.fit.problem
     effects = np.abs(fit.theta) * spreads(problem.X)

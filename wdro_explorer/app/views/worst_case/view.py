@@ -22,8 +22,9 @@ from ...widgets.field import Field, log_stops
 from ...widgets.layout import box, download
 from ...widgets.readout import Readout
 from ...worker import Job
-from . import controls, tables, words
+from . import controls, words
 from .gestures import Gestures
+from .tables import tables
 
 SECONDS_PER_DECADE = 1.0
 FRAME_SECONDS = 1 / 40
@@ -33,9 +34,7 @@ class Frame(NamedTuple):
     scene: Scene
     layers: Layers
     sentence: Markup
-    certificate: Markup
-    movers: Markup
-    coefficients: Markup
+    tables: Markup
 
 
 class WorstCaseView(View):
@@ -48,13 +47,13 @@ class WorstCaseView(View):
         self.picture, self.decay = WorstCasePicture(), DecayPlot()
         self.gestures = Gestures(self.picture.figure, model, self.complain)
         self.formula = Readout(look="formula")
-        self.certificate, self.movers, self.coefficients = Readout(), Readout(), Readout()
+        self.tables = Readout()
         self.play = button("Play", "Let γ decay.", self._toggle_play, look="primary")
         self.undo = button("Undo", "Take back the last edit.", model.editor.undo)
         self.pin = button("Pin fit", "Keep this fit to compare with the next.", self._toggle_pin)
         self._last_frame_at: float | None = None
         self.picture.sources["focus"].on_change("tags", self._hover_on_picture)
-        self.movers.param.watch(self._hover_on_table, "hovered")
+        self.tables.param.watch(self._hover_on_table, "hovered")
 
         tool = Field(
             model, "tool", lambda: controls.tool_labels(model), kind="segments", look="bare"
@@ -79,9 +78,7 @@ class WorstCaseView(View):
             ],
             aside=[
                 self._about_gamma,
-                self.certificate,
-                self.movers,
-                self.coefficients,
+                self.tables,
                 box("toolbar", animation),
             ],
             other_fields=[tool],
@@ -93,14 +90,7 @@ class WorstCaseView(View):
         def compute(progress: ProgressCallback) -> Frame:
             scene = compute_scene(progress)
             layers = lay_out(scene)
-            frame = Frame(
-                scene,
-                layers,
-                words.describe(scene, len(layers.rows)),
-                tables.certificate(scene),
-                tables.movers(scene, -1),
-                self.model.derive("coefficients", tables.coefficients, scene.verdict),
-            )
+            frame = Frame(scene, layers, words.describe(scene, len(layers.rows)), tables(scene))
             if frame_started is not None:
                 time.sleep(max(frame_started + FRAME_SECONDS - time.monotonic(), 0))
             return frame
@@ -115,9 +105,7 @@ class WorstCaseView(View):
         self._about_gamma.visible = frame.scene.verdict.curve is not None
         self.sentence.show(frame.sentence)
         self.formula.show(words.typeset(frame.scene.verdict.fit))
-        self.certificate.show(frame.certificate)
-        self.movers.show(frame.movers)
-        self.coefficients.show(frame.coefficients)
+        self.tables.show(frame.tables)
         if self._last_frame_at is not None:
             self._advance_gamma(self._last_frame_at)
 
@@ -175,7 +163,7 @@ class WorstCaseView(View):
         if self.scene is not None:
             with self.batched():
                 self.picture.highlight(row)
-                self.movers.show(tables.movers(self.scene, row))
+                self.tables.show(tables(self.scene, focus=row))
 
     def _hover_on_table(self, event: Any) -> None:
         with self.batched():

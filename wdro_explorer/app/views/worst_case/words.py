@@ -22,7 +22,7 @@ IN_FEATURE_SPACE = (
 
 def describe(scene: Scene, drawn: int) -> Markup:
     verdict, problem = scene.verdict, scene.verdict.fit.problem
-    heading, explain = REGIMES[verdict.certified.regime]
+    heading, explain = REGIMES[verdict.regime]
     remarks = [explain(scene)]
     if scene.kernel is not None:
         heading, remarks = "A kernel model.", [IN_FEATURE_SPACE]

@@ -1,0 +1,72 @@
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+
+import wdro_explorer as wx
+from wdro_explorer.app.exploration import Exploration
+from wdro_explorer.app.lessons import LESSONS
+
+
+def lesson(name):
+    exploration = Exploration(wx.RobustModel(data="diabetes", eps=3, p=1))
+    exploration.open_lesson(name)
+    return exploration.robust, lambda: exploration.section("worst_case").scene()(None)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_setting_of_a_lesson_applies(name):
+    assert Exploration().apply(dict(parse_qsl(LESSONS[name].settings))) == []
+
+
+def test_a_lesson_keeps_the_users_own_data_on_the_menu():
+    exploration = Exploration(wx.RobustModel(data=([[0.0], [1.0], [3.0]], [0, 1, 0])))
+    exploration.open_lesson("escape")
+    assert exploration.own_data.X.ravel().tolist() == [0, 1, 3]
+
+
+def test_escape():
+    model, scene = lesson("escape")
+    curve = scene().verdict.curve
+    assert scene().verdict.regime == "not attained"
+    for constant in (
+        curve.mass / curve.gamma,
+        curve.gap / curve.gamma,
+        curve.distance * curve.gamma,
+    ):
+        assert constant == pytest.approx(constant[0], rel=0.01)
+    assert curve.mass * curve.distance == pytest.approx(model.eps)
+
+
+def test_hinge():
+    model, scene = lesson("hinge")
+    assert (scene().verdict.regime, scene().escape) == ("attained", None)
+    for model.gamma in (1, 0.01, 1e-5):
+        assert model.worst_case.expected_loss == pytest.approx(scene().shown.expected_loss)
+
+
+def test_flips():
+    model, scene = lesson("flips")
+    atoms, margins = scene().shown.atoms, model.fit.arguments
+    flipped = atoms.source_index[atoms.targets != model.problem.targets[atoms.source_index]]
+    assert scene().verdict.regime == "flips only"
+    assert margins[flipped].min() >= np.delete(margins, flipped).max()
+    assert margins[flipped].min() >= model.kappa * model.fit.steepness
+    model.kappa = 3
+    assert scene().verdict.regime == "not attained"
+    assert model.fit.arguments.max() < model.kappa * model.fit.steepness
+
+
+def test_sparsity():
+    model, _ = lesson("sparsity")
+    assert model.fit.theta[:3].all() and not model.fit.theta[3:].any()
+    model.p = 2
+    assert model.fit.theta.all()
+
+
+def test_protection():
+    model, _ = lesson("protection")
+    before = model.fit
+    model.weights = [1, 1, 100] + [1] * 9
+    assert before.theta[:3].argmin() == model.fit.theta.argmax() == 2
+    assert model.fit.value < before.value

@@ -1,0 +1,52 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from wdro_explorer import Progress
+from wdro_explorer.app import worker as module
+
+
+def drive(scenario):
+    """On its own thread, because Playwright keeps an event loop running on the main one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, asyncio.wait_for(scenario(), 30)).result()
+
+
+async def settled(worker):
+    while worker.busy:
+        await asyncio.sleep(0.001)
+
+
+def test_changes_during_a_job_lead_to_one_more_on_the_last_value():
+    async def scenario():
+        value, shown, release = 0, [], threading.Event()
+        worker = module.Worker(
+            lambda: lambda _, seen=value: release.wait() and seen, shown.append, shown.append, print
+        )
+        for value in range(1, 61):  # noqa: B007 (the job reads it)
+            worker.request()
+        release.set()
+        await settled(worker)
+        return shown
+
+    assert drive(scenario) == [1, 60]
+
+
+def test_a_long_job_gives_way_and_a_failure_does_not_stop_the_next(monkeypatch):
+    monkeypatch.setattr(module, "PATIENCE", 0.01)
+
+    def endless(progress):
+        while True:
+            progress(Progress(0, 1))
+
+    async def scenario():
+        jobs, shown, failed = [lambda _: "done", lambda _: 1 / 0, endless], [], []
+        worker = module.Worker(jobs.pop, shown.append, failed.append, lambda _: None)
+        worker.request()
+        worker.request()
+        await settled(worker)
+        worker.request()
+        await settled(worker)
+        return shown, [type(error) for error in failed]
+
+    assert drive(scenario) == (["done"], [ZeroDivisionError])

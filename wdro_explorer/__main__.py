@@ -1,0 +1,5 @@
+"""`python -m wdro_explorer` is the `wdro-explorer` command."""
+
+from .app.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,5 @@
+"""Lessons."""
+
+from .lesson import Lesson
+
+LESSONS: dict[str, Lesson] = {}
