@@ -6,6 +6,7 @@ covered only if such a distribution is constructed, so the rates are lower bound
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,12 @@ def true_theta(d: int) -> np.ndarray:
     return np.resize([1.0, -0.5, 0.0], d) / math.sqrt(d) / np.linspace(1, 3, d)
 
 
-def draw(rng: np.random.Generator, loss: str, n: int, d: int, **settings: Any) -> wx.Problem:
+def draw(
+    rng: np.random.Generator, loss: str, n: int, d: int, signal: float = 1, **settings: Any
+) -> wx.Problem:
     """Correlated normal features, off centre and of unequal spread."""
     X = (rng.normal(size=(n, d)) + 0.5 * rng.normal(size=(n, 1))) * np.linspace(1, 3, d) + 1
-    scores = X @ true_theta(d) + INTERCEPT
+    scores = signal * X @ true_theta(d) + INTERCEPT
     responses = {"logistic": rng.random(n) < expit(scores), "ols": scores + rng.normal(size=n)}
     return wx.Problem(X, responses[loss], loss=loss, **settings)
 
@@ -86,18 +89,18 @@ def profile_rows() -> Iterator[list[object]]:
 
 def calibration_rows(trials: int = 50) -> Iterator[list[object]]:
     rng = np.random.default_rng(0)
-    for loss in ("ols", "logistic"):
-        population = draw(rng, loss, 200_000, 5)
+    for loss, signal in product(("ols", "logistic"), (3, 1)):
+        population = draw(rng, loss, 200_000, 5, signal)
         kept = []
         for seed in range(trials):
-            problem = draw(rng, loss, 400, 5)
+            problem = draw(rng, loss, 400, 5, signal)
             eps = calibrate_radius(problem, 20, resamples=20, seed=seed).eps
             if eps is not None:
                 fit = wx.solve(problem.replace(eps=eps))
                 kept.append(fit.losses(population.X, population.targets).mean() <= fit.value)
-        yield [loss, "400 × 5", f"{len(kept)} of {trials}", f"{sum(kept)} of {len(kept)}"]
+        yield [loss, signal, f"{len(kept)} of {trials}", f"{sum(kept)} of {len(kept)}"]
 
 
 if __name__ == "__main__":
     print_table(["loss", "n × d", "p", "Σ", "covered", "share of ε that 90% need"], profile_rows())
-    print_table(["loss", "n × d", "radius found", "guarantee held"], calibration_rows())
+    print_table(["loss", "signal", "radius found", "guarantee held"], calibration_rows())

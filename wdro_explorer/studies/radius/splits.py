@@ -1,6 +1,6 @@
 """Dividing the rows into a part to train on and a part to hold out.
 
-A classifier's training parts keep its class shares. An ordered problem is a time series: it is
+A classifier's training parts always hold both classes. An ordered problem is a time series: it is
 never shuffled, and it is always judged on rows that come after those it was trained on.
 """
 
@@ -49,7 +49,10 @@ def fold_splits(problem: Any, folds: int | Iterable[Any], seed: int) -> list[Spl
 
 
 def resampled_splits(problem: Any, count: int, seed: int) -> list[Split]:
-    """Bootstrap samples, each held against the rows it missed. In time, a moving origin."""
+    """Bootstrap samples, each held against the rows it missed. In time, a moving origin.
+
+    They are not stratified, because chance in the class shares is part of what must be covered.
+    """
     strata, rng, rows = _strata(problem), generator(seed), np.arange(problem.n)
     if _is_ordered(problem):
         horizon = max(problem.n // 5, 1)
@@ -57,9 +60,9 @@ def resampled_splits(problem: Any, count: int, seed: int) -> list[Split]:
         return [Split(rows[:origin], rows[origin : origin + horizon]) for origin in origins]
     splits: list[Split] = []
     while len(splits) < count:
-        drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
+        drawn = rng.choice(rows, problem.n)
         missed = np.delete(rows, drawn)
-        if missed.size:
+        if missed.size and all(np.isin(stratum, drawn).any() for stratum in strata):
             splits.append(Split(drawn, missed))
     return splits
 
