@@ -21,7 +21,7 @@ class Box:
 
     def contains(self, points: ArrayLike) -> NDArray[np.bool_]:
         """Whether each row lies inside, up to rounding."""
-        return ~self.outside(points).any(axis=-1)
+        return np.logical_not(self.outside(points).any(axis=-1))
 
     def outside(self, points: ArrayLike) -> NDArray[np.bool_]:
         """Which entries break their bounds by more than rounding."""

@@ -52,7 +52,7 @@ def _swept(pieces: Pieces, answer: Answer) -> tuple[Plan, bool]:
     levels = pieces.levels(w, answer.decision.t) - answer.decision.lam * pieces.tolls
     shortfall = np.where(pieces.offered, levels.max(axis=1, keepdims=True) - levels, 0.0)
     slivers = []
-    for k in np.flatnonzero(pieces.slopes):
+    for k in np.flatnonzero(pieces.slopes).tolist():
         light = ~solid[:, k]
         outward = np.where(np.isinf(pieces.room(moves[:, [k]])[light, 0]), moves[light, k], 0.0)
         total = outward.sum(axis=0)
@@ -132,4 +132,4 @@ def _merged(atoms: Atoms) -> Atoms:
     points = np.column_stack([sources, features, sources if targets is None else targets])
     _, first, group = np.unique(points, axis=0, return_index=True, return_inverse=True)
     targets = None if targets is None else targets[first]
-    return Atoms(features[first], targets, np.bincount(group, weight), sources[first])
+    return Atoms(features[first], targets, np.bincount(group, weight).astype(float), sources[first])

@@ -55,7 +55,7 @@ def feasible_plan(pieces: Pieces, plan: Plan, decision: Decision) -> Plan:
     spent = pieces.spending(plan)
     if spent > pieces.eps:
         kept, levels = pieces.eps / spent, pieces.levels(decision.w, decision.t)
-        unflipped = _withdraw(pieces, plan, (1 - kept) * (pieces.tolls > 0), levels)
+        unflipped = _withdraw(pieces, plan, np.where(pieces.tolls, 1 - kept, 0.0), levels)
         plan = Plan(unflipped.masses, kept * plan.moves)
     return plan if pieces.t is not None else _balance(pieces, plan)
 
@@ -67,7 +67,7 @@ class Floor(NamedTuple):
     excess: float = 0.0
 
     def at_eps(self, without_budget: float) -> float:
-        """The bound at ε, given one at 0: the optimal value is concave, so it is above the chord."""
+        """The bound at ε, given one at 0: the optimal value is concave, so above the chord."""
         return self.value - self.excess * (self.value - without_budget)
 
 

@@ -52,7 +52,7 @@ class Pieces:
 
     @cached_property
     def tolls(self) -> Array:
-        return self.toll * self.flips
+        return np.where(self.flips, self.toll, 0.0)
 
     @cached_property
     def movable(self) -> Mask:

@@ -53,6 +53,7 @@ def pose_model(problem: Problem) -> Posed:
     centre = problem.X.mean(axis=0) * problem.fit_intercept
     spread = spreads(problem.X) if problem.fit_intercept else _sizes(problem.X)
     geometry, cost_unit = _geometry(problem, centre, spread)
+    prices: dict[str, Any]
     if problem.loss.classifies:
         rows = [
             (a * label, c, label * abs(a)) for a, c in lines for label in (1, -1)[: 1 + bool(a)]

@@ -37,7 +37,7 @@ def solve(problem: Any, solver: str, progress: ProgressCallback | None) -> Any:
 
 
 def evaluate(problem: Any, theta: Array, intercept: float) -> Any:
-    """The worst case of a given model, of given weights (at their best threshold) or of an order."""
+    """The worst case of a given model, order or portfolio, the last at its best threshold."""
     posed = _pose(problem)
     if _wall_is_idle(problem):
         fit = linear.evaluate(problem.replace(support=None), theta, intercept)
@@ -109,7 +109,7 @@ def _best(
 
     answer = minimise(problem.X, posed.pieces, least_without_budget, textbook, progress)
     theta, intercept = posed.model(answer.decision.w, answer.decision.t)
-    results = {
+    results: dict[str, Any] = {
         "lam": answer.decision.lam * posed.loss_unit / posed.cost_unit,
         "value": answer.value * posed.loss_unit,
         "lower_bound": answer.lower_bound * posed.loss_unit,

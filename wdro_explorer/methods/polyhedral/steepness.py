@@ -15,7 +15,7 @@ from ...problem.metric import Metric
 
 
 def has_short_tower(q: float) -> bool:
-    """Whether a few second-order cones give this norm. They converge more surely than power cones."""
+    """Whether a few second-order cones, which are surer than power cones, give this norm."""
     return _exponent(q).denominator <= 16
 
 

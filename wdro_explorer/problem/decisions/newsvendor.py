@@ -23,7 +23,7 @@ class Newsvendor(DecisionProblem):
         overage: The cost of each unit ordered and not sold.
         underage: The cost of each unit of demand that goes unmet.
         support: Bounds (lower, upper) on demand.
-        ordered: Whether the periods are a time series, oldest first, which studies must not shuffle.
+        ordered: Whether this is a time series, oldest first, which studies must not shuffle.
     """
 
     data_argument = "demand"

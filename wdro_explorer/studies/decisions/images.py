@@ -23,7 +23,7 @@ SHAPE = (8, 8)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class WorstImages:
-    """One entry per image, in the data's order. Where its mass is split, this is the costliest part.
+    """One entry per image, in the data's order. Of a split image it is the costliest part.
 
     Attributes:
         before, after: The 8 × 8 images.
