@@ -232,3 +232,10 @@ def test_threads_that_share_a_problem_solve_side_by_side(monkeypatch):
     with ThreadPoolExecutor(len(radii)) as pool:
         values = list(pool.map(lambda eps: wx.solve(problem.replace(eps=eps)).value, radii))
     assert values == pytest.approx(expected)
+
+
+def test_a_sliver_can_stop_at_one_very_distant_wall_while_another_side_is_open():
+    support = ([-1e7, -INF], [1e7, INF])
+    problem = wx.Problem([[-2, -2], [2, 2]], [0, 1], loss="svm", eps=0.3, support=support)
+    worst = wx.worst_distribution(wx.evaluate(problem, [1.0, 1.0]))
+    assert worst.expected_loss == pytest.approx(0.3 * math.sqrt(2), rel=1e-5)

@@ -53,8 +53,11 @@ def _swept(pieces: Pieces, answer: Answer) -> tuple[Plan, bool]:
     shortfall = np.where(pieces.offered, levels.max(axis=1, keepdims=True) - levels, 0.0)
     slivers = []
     for k in np.flatnonzero(pieces.slopes).tolist():
-        light = ~solid[:, k]
-        outward = np.where(np.isinf(pieces.room(moves[:, [k]])[light, 0]), moves[light, k], 0.0)
+        outward = np.where(np.isinf(pieces.room(moves[:, [k]])[:, 0]), moves[:, k], 0.0)
+        # A light atom that a distant wall stops is real, and splitting its move would waste budget.
+        walled = np.abs(pieces.slopes[k] * (moves[:, k] - outward)) @ np.abs(w) > negligible
+        light = ~solid[:, k] & ~walled
+        outward = outward[light]
         total = outward.sum(axis=0)
         if _hand_over(pieces, Plan(masses, moves), solid, k, total):
             moves[light, k] -= outward
