@@ -26,7 +26,7 @@ def _package_name(problem: Any) -> str:
         return "polyhedral"
     if has_closed_form(problem):
         return "linear"
-    if problem.power == 2 and problem.loss.curvature is not None:
+    if problem.power == 2 and not getattr(problem.loss, "pieces", ()):
         return "squared_cost"
     exact = ", ".join(
         f"{name} with power={loss.natural_power}" for name, loss in EXACT_LOSSES.items()

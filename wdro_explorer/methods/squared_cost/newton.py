@@ -1,0 +1,125 @@
+"""Minimising F by Newton's method, on a softened F whose temperature falls in stages.
+
+F has kinks where a sample's maxima tie, where the norm has a corner, and at λ = 0. One temperature
+rounds all three. The shares that the soft maximum gives to tied maxima are what the certificate
+needs.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
+
+from ...problem.checks import Array
+from .derivatives import Growth, gradient_of, hessian_of, rounded_growth, soften
+from .frame import Frame
+from .maxima import Maxima, find_maxima
+from .risk import LARGEST_REACH
+
+COOLING = 0.2
+STAGES = 16
+STEPS_PER_STAGE = 60
+
+
+class Iterate(NamedTuple):
+    vector: Array
+    value: float
+    growth: Growth
+    maxima: Maxima
+    shares: Array
+
+
+class Softened:
+    """F with its kinks rounded by the share `warmth` of their natural sizes.
+
+    `scale` is the size of F. `gain_scale` is the size of one sample's gains, which stays large on
+    separable data while F does not.
+    """
+
+    def __init__(self, frame: Frame, warmth: float, scale: float, gain_scale: float) -> None:
+        self.frame, self.warmth, self.scale = frame, warmth, scale
+        self.temperature, self.barrier = warmth * gain_scale, 0.1 * warmth * scale
+        self.width = warmth * scale / math.sqrt(frame.eps) / frame.problem.d
+        if frame.loss.tail:
+            self.width /= math.sqrt(scale)
+
+    def at(self, vector: Array) -> Iterate | None:
+        """None where F is infinite."""
+        frame, lam = self.frame, vector[-1:]
+        growth = rounded_growth(frame, vector[None, :-2], self.width, 2 + 1 / self.warmth)
+        if not lam[0] > growth.value[0] * max(frame.loss.tail, 1 / LARGEST_REACH):
+            return None
+        maxima = find_maxima(frame, frame.arguments(vector[None]), growth.value / lam, lam)
+        gains, shares = soften(maxima.gain, self.temperature)
+        slack = lam[0] - frame.loss.tail * growth.value[0]
+        value = lam[0] * frame.eps + gains.mean() - self.barrier * math.log(slack)
+        return Iterate(vector, float(value), growth, maxima, shares)
+
+    def newton_step(self, iterate: Iterate) -> tuple[Array, float]:
+        """The step, and twice the decrease that it promises."""
+        frame, (vector, _, growth, maxima, shares) = self.frame, iterate
+        lam, tail, heat = vector[-1:], frame.loss.tail, self.temperature
+        rise = np.maximum(1 - growth.value / lam / 2 * maxima.curvature, 1e-12)
+        bend = maxima.curvature / rise
+        gradient = gradient_of(frame, frame.design, maxima, shares, growth, lam)[0]
+        hessian = hessian_of(frame, frame.design, maxima, shares, heat, growth, lam, bend)[0]
+        slack = lam[0] - tail * growth.value[0]
+        away = np.append(-tail * growth.gradient[0], [0.0, 1.0]) / slack
+        gradient -= self.barrier * away
+        hessian += self.barrier * np.outer(away, away)
+        hessian[:-2, :-2] += self.barrier * tail / slack * growth.hessian[0]
+        step = -_solve_downhill(hessian, gradient)
+        return step, float(-gradient @ step)
+
+    def minimise(self, iterate: Iterate) -> Iterate:
+        enough = self.barrier * (1e-2 if self.warmth > 1e-5 else 1e-20)
+        previous = math.inf
+        for _ in range(STEPS_PER_STAGE):
+            step, promise = self.newton_step(iterate)
+            if promise <= enough or previous / 2 <= promise < 1e-14 * self.scale:
+                break
+            improved = self._search_line(iterate, step, promise)
+            if improved is None:
+                break
+            iterate, previous = improved, promise
+        return iterate
+
+    def _search_line(self, iterate: Iterate, step: Array, promise: float) -> Iterate | None:
+        length, rounding = min(1.0, 2 * self.scale / promise), 1e-13 * self.scale
+        for _ in range(40):
+            trial = self.at(iterate.vector + length * step)
+            if trial and trial.value <= iterate.value - 0.1 * length * promise + rounding:
+                return trial
+            length *= 0.4
+        return None
+
+
+def descend(frame: Frame, start: Array, scale: float, warmth: float = 0.05) -> Iterator[Iterate]:
+    """The minimiser at each temperature in turn. F must be finite at `start`."""
+    vector = earlier = start
+    gain_scale, least_scale = scale, 1e-9 * scale
+    for stage in range(STAGES):
+        softened = Softened(frame, warmth * COOLING**stage, scale, gain_scale)
+        while (iterate := softened.at(vector)) is None:
+            vector = np.append(vector[:-1], 2 * vector[-1])
+        # The minimiser moves almost linearly with the temperature.
+        ahead = softened.at(vector + COOLING * (vector - earlier)) if stage > 1 else None
+        iterate = softened.minimise(ahead if ahead and ahead.value < iterate.value else iterate)
+        earlier, vector = vector, iterate.vector
+        value = vector[-1] * frame.eps + iterate.maxima.gain.max(axis=(0, 1)).mean()
+        scale = min(scale, max(float(value), least_scale))
+        yield iterate
+
+
+def _solve_downhill(hessian: Array, gradient: Array) -> Array:
+    """H⁻¹g, with any negative curvature counted as positive."""
+    sizes = np.sqrt(np.abs(np.diagonal(hessian)))
+    sizes[sizes == 0] = 1.0
+    balanced = hessian / np.outer(sizes, sizes) + 1e-14 * np.eye(len(sizes))
+    try:
+        return cho_solve(cho_factor(balanced), gradient / sizes) / sizes
+    except LinAlgError:
+        bends, axes = np.linalg.eigh(balanced)
+        return axes @ (axes.T @ (gradient / sizes) / np.maximum(np.abs(bends), 1e-14)) / sizes

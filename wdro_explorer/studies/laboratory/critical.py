@@ -1,0 +1,87 @@
+"""Critical points, the most that can be promised for a non-convex loss, and nearness to one."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize_scalar
+
+from ...methods.smoothing.objective import Objective, read_beta
+from ...problem.checks import Array, finite_array, number
+from ...problem.errors import InputError
+
+BETAS = (0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0.0)
+
+
+class CriticalPoint(NamedTuple):
+    """`kind` is "minimum", or "saddle" for a maximum in θ. At `beta` = 0 it is a point of F."""
+
+    beta: float
+    theta: float
+    lam: float
+    value: float
+    kind: str
+
+
+def critical_points(
+    objective: Objective, span: tuple[float, float], betas: ArrayLike = BETAS
+) -> list[CriticalPoint]:
+    """The critical points of F^β in (θ, λ), with θ inside `span`, for each β.
+
+    F^β is convex in λ, so they are the turning points of its minimum over the feasible λ. Two that
+    lie within 1/40 of the span of each other can be missed.
+    """
+    problem = objective.problem
+    if problem.d != 1 or problem.fit_intercept:
+        raise InputError("problem", "must have one feature and fit_intercept=False")
+    low = number("span", span[0], -math.inf, ends="()")
+    grid = np.linspace(low, number("span", span[1], low, ends="()"), 41)
+    levels = [beta and read_beta(beta) for beta in finite_array("betas", betas).ravel().tolist()]
+    return [point for beta in levels for point in _turning_points(objective, grid, beta)]
+
+
+def moreau_gradient(objective: Objective, point: Any, tau: float) -> float:
+    """‖∇φ_{1/τ}‖ = τ‖point − prox‖, Proposition 2.5's measure of how far from critical a point is.
+
+    Distances are those of the algorithms: in Σ^-½θ, the centred intercept and λ. `tau` must exceed
+    the curvature of the loss in θ, or the proximal point need not be unique.
+    """
+    centre, tau = objective.space.read(point), number("tau", tau, 0, ends="()")
+
+    def anchored(vector: Array) -> tuple[float, Array]:
+        (value, gradient), away = objective.exact_at(vector), vector - centre
+        return value + tau / 2 * float(away @ away), gradient + tau * away
+
+    return tau * float(np.linalg.norm(objective.feasible.minimise(anchored, centre) - centre))
+
+
+def _turning_points(objective: Objective, grid: Array, beta: float) -> list[CriticalPoint]:
+    rises = np.diff([_profile(objective, theta, beta)[0] for theta in grid]) > 0
+    found = []
+    for index in np.flatnonzero(rises[:-1] != rises[1:]):
+        sign = 1 if rises[index + 1] else -1
+        theta = minimize_scalar(
+            lambda theta, sign: sign * _profile(objective, theta, beta)[0],
+            bounds=(grid[index], grid[index + 2]),
+            args=(sign,),
+            options={"xatol": 1e-5 * (grid[-1] - grid[0])},
+        ).x
+        value, lam = _profile(objective, theta, beta)
+        kind = "minimum" if sign > 0 else "saddle"
+        found.append(CriticalPoint(beta, float(theta), lam, value, kind))
+    return found
+
+
+def _profile(objective: Objective, theta: float, beta: float) -> tuple[float, float]:
+    """The least F^β over λ at this θ, and that λ."""
+    vector, feasible = objective.space.pack(np.array([theta]), 0.0, 0.0), objective.feasible
+
+    def at(log_lam: float) -> float:
+        vector[-1] = math.exp(log_lam)
+        return (objective.smoothed_at(vector, beta) if beta else objective.exact_at(vector))[0]
+
+    least = float(feasible.least_lam(vector[0] ** 2))
+    bounds = math.log(least), math.log(max(feasible.lam_max, least))
+    best = minimize_scalar(at, bounds=bounds, options={"xatol": 1e-3 if beta > 0.01 else 1e-5})
+    return float(best.fun), math.exp(best.x)
