@@ -27,6 +27,16 @@ from .studies.audit.shift import audit_shift as audit_shift
 from .studies.audit.stress import stress_test as stress_test
 from .studies.dataset import Dataset as Dataset
 from .studies.datasets import load_dataset as load_dataset
+from .studies.decisions import classic_experiment as classic_experiment
+from .studies.decisions import classic_returns as classic_returns
+from .studies.decisions import demand_sample as demand_sample
+from .studies.decisions import digits_problem as digits_problem
+from .studies.decisions import stock_returns as stock_returns
+from .studies.decisions import sweep_wall as sweep_wall
+from .studies.decisions import wall_around as wall_around
+from .studies.decisions import wall_effect as wall_effect
+from .studies.decisions import worst_images as worst_images
+from .studies.decisions import worst_scenarios as worst_scenarios
 from .studies.estimators import SatisficingClassifier as SatisficingClassifier
 from .studies.estimators import SatisficingRegressor as SatisficingRegressor
 from .studies.estimators import WassersteinClassifier as WassersteinClassifier
