@@ -3,12 +3,17 @@
 python -m benchmarks.hard_cases [--count 2000] [--first-seed 0] [--solver auto]
 """
 
+import argparse
 import math
+from collections import Counter
 
 import numpy as np
 
 import wdro_explorer as wx
 from wdro_explorer.problem.checks import Array
+
+from .hard_cases_check import faults, rival_value
+from .measuring import print_table
 
 LOSSES = ("svm", "logistic", "lad", "ols")
 NORMS = (1, 1.001, 1.05, 1.5, 2, 2, 3, 20, 1000, math.inf, math.inf)
@@ -32,6 +37,8 @@ def hard_problem(seed: int) -> wx.Problem:
     loss = LOSSES[seed % len(LOSSES)]
     classifies = loss in ("svm", "logistic")
     n, d = SHAPES[rng.integers(len(SHAPES))]
+    if seed % 101 == 100:  # now and then, enough rows to be screened
+        n, d = 5000, min(d, 5)
     X = _features(rng, n, d)
     scores = X @ (rng.normal(size=d) * (rng.random(d) < 0.7))
     scores += rng.choice([0, 0.1, 1, 5]) * rng.standard_t(3, size=n)  # no noise: separable or exact
@@ -89,3 +96,32 @@ def _sigma(rng: np.random.Generator, d: int) -> Array | str | None:
     axes = np.linalg.qr(rng.normal(size=(d, d)))[0]
     spectrum = 10 ** (rng.choice([1, 4]) * rng.uniform(-1, 1, size=d))  # condition up to 10⁸
     return (None, None, "standardize", spectrum, (axes * spectrum) @ axes.T)[rng.integers(5)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--solver", default="auto")
+    options = parser.parse_args()
+    tally = Counter(dict.fromkeys(["wrong", "not certified"], 0))
+    for seed in range(options.first_seed, options.first_seed + options.count):
+        problem = hard_problem(seed)
+        try:
+            fit = wx.solve(problem, solver=options.solver)
+        except wx.CertificationError as error:
+            tally["not certified"] += 1
+            print(seed, problem, error, flush=True)
+            continue
+        rival = rival_value(problem)
+        tally[f"certified by {fit.solver}"] += 1
+        tally["matched to 1e-5 by the independent model"] += rival <= fit.value * (1 + 1e-5) + 1e-9
+        if found := faults(fit, rival):
+            tally["wrong"] += 1
+            print(seed, problem, found, fit.value, fit.lower_bound, rival, flush=True)
+    print_table(["Outcome", f"Problems, of {options.count}"], sorted(tally.items()))
+    raise SystemExit(bool(tally["wrong"] or tally["not certified"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from .checks import Array
 from .errors import InputError
@@ -95,6 +94,16 @@ class SquaredLoss(Loss):
     tail: float = 1.0
 
 
+def _logistic_curvature(t: Array) -> Array:
+    odds = np.exp(-np.abs(t))
+    return odds / (1.0 + odds) ** 2
+
+
+def _median(values: Array) -> float:
+    middle = [(len(values) - 1) // 2, len(values) // 2]
+    return float(np.partition(values, middle)[middle].sum() / 2)
+
+
 def _negative_entropy(chance: Array) -> Array:
     chance = np.clip(chance, 1e-300, 1 - 1e-16)
     return chance * np.log(chance) + (1 - chance) * np.log1p(-chance)
@@ -120,8 +129,8 @@ LOGISTIC = LipschitzLoss(
     latex=r"\log(1 + e^{-t})",
     task="classification",
     value=lambda t: np.log1p(np.exp(-np.abs(t))) + np.maximum(-t, 0.0),
-    slope=lambda t: -expit(-t),
-    curvature=lambda t: expit(t) * expit(-t),
+    slope=lambda t: -1.0 / (1.0 + np.exp(np.minimum(t, 700.0))),
+    curvature=_logistic_curvature,
     conic=lambda cp, t: cp.logistic(-t),
     conjugate=lambda a, f: _negative_entropy(f - a),
     slope_range=(-1.0, 0.0),
@@ -138,7 +147,7 @@ ABSOLUTE = LipschitzLoss(
     conic=lambda cp, t: cp.abs(t),
     conjugate=lambda a, f: np.zeros_like(a),
     slope_range=(-1.0, 1.0),
-    best_constant=lambda y: float(np.median(y)),
+    best_constant=_median,
 )
 SQUARED = SquaredLoss(
     name="ols",

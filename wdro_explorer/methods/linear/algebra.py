@@ -11,12 +11,12 @@ from ...problem.checks import Array
 
 Solve = Callable[[Array], Array]
 
-BLOCK_ENTRIES = 2**15
+BLOCK_ENTRIES = 2**17
 """Samples are taken in blocks of about this many numbers, which stay in the processor's cache."""
 
 
 def blocks(n: int, d: int) -> list[slice]:
-    length = max(BLOCK_ENTRIES // (d + 1), 4 * d)
+    length = max(BLOCK_ENTRIES // (d + 1), 8 * d)
     return [slice(start, start + length) for start in range(0, n, length)]
 
 
@@ -35,7 +35,7 @@ def gram(columns: Array, weights: Array | None = None) -> Array:
 def well_conditioned_factor(matrix: Array) -> Array | None:
     """The Cholesky factor, unless some column is so nearly a mix of the others that digits go."""
     try:
-        factor = np.linalg.cholesky(matrix)
+        factor = np.asarray(np.linalg.cholesky(matrix), float)
     except np.linalg.LinAlgError:
         return None
     return factor if (factor.diagonal() ** 2 > 1e-6 * matrix.diagonal()).all() else None
@@ -47,7 +47,7 @@ def ridged_factor(matrix: Array) -> Array:
     for ridge in (1e-15, 1e-13, 1e-10):
         diagonal *= 1 + ridge
         try:
-            return np.linalg.cholesky(matrix)
+            return np.asarray(np.linalg.cholesky(matrix), float)
         except np.linalg.LinAlgError:
             diagonal[diagonal == 0] = 1.0
     raise np.linalg.LinAlgError("the Newton matrix is not positive definite")
@@ -67,7 +67,7 @@ def inverse_of_wide(diagonal: Array, columns: Array) -> Solve:
     vanishes, provided that the largest rows come first.
     """
     m, sizes = columns.shape[1], np.vecdot(columns, columns)
-    scales = (diagonal + 1e-60 * sizes) ** -0.5
+    scales = (diagonal + 1e-16 * sizes) ** -0.5
     order = np.argsort(-sizes * scales**2)
     scales = scales[order]
     scaled = columns[order] * scales[:, None]

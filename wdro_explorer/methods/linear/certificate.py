@@ -17,6 +17,7 @@ from ...problem.checks import Array
 from ...problem.cost import p_norm
 from ...problem.losses import SquaredLoss
 from .algebra import gram, inverse_of
+from .design import Design
 from .program import Candidate, Dual, Program
 
 ROUNDING = 1e-14
@@ -29,7 +30,9 @@ def lower_bound(program: Program, candidate: Candidate) -> float:
     slopes, flips = _balanced(program, _admissible(program, candidate.dual))
     gradient = design.columns @ (design.weights * slopes)
     noise = ROUNDING * _rms(slopes) * design.spreads
-    rounding = gradient.clip(-noise, noise)
+    # Rounding is read in whichever way makes g cheaper: towards 0, unless Σ mixes its entries.
+    believed = candidate.gradient if design.mixing and candidate.gradient is not None else 0.0
+    rounding = (gradient - believed).clip(-noise, noise)
     push = _push(program, gradient - rounding)
     spent = push + _flip_cost(program, flips)
     shrink = program.radius / spent if spent > program.radius else 1.0
@@ -39,30 +42,50 @@ def lower_bound(program: Program, candidate: Candidate) -> float:
     return float(bound) if bound > 0 else 0.0
 
 
-def projected(program: Program, dual: Dual) -> Dual:
+def projected(program: Program, candidate: Candidate) -> Candidate:
     """Cancel the part of g that is unaffordable, by moving the slopes that have room to move.
 
     Shrinking loses the same share of the bound as of g, which near ε = 0 is all of it.
     """
-    design = program.design
-    for _ in range(3):  # a slope that overshoots its range is put back, and the rest move again
-        slopes, flips = _admissible(program, dual)
-        excess = design.columns @ (design.weights * slopes)
-        spare = max(program.radius - _flip_cost(program, flips), 0.0)
-        push = _push(program, excess)
-        excess[: design.d] *= 1 - spare / push if push > spare else 0.0
-        room = _room(program, Dual(slopes, flips))
-        move = inverse_of(gram(design.columns, design.weights * room))(excess) @ design.columns
-        dual = Dual(slopes - room * move, flips)
-        if np.allclose(_admissible(program, dual).slopes, dual.slopes, rtol=0, atol=1e-15):
+    design, dual, believed = program.design, candidate.dual, candidate.gradient
+    for _ in range(4):
+        slopes, flips = dual = _admissible(program, dual)
+        gradient = design.columns @ (design.weights * slopes)
+        goal = _affordable(program, gradient, flips) if believed is None else believed
+        dual = Dual(slopes - _least_move(design, _room(program, dual), gradient - goal), flips)
+        if np.abs(_admissible(program, dual).slopes - dual.slopes).max() <= 1e-15:
             break
-    return dual
+        dual = _settled(program, dual)  # some slopes overshot their range, so the rest move again
+    return candidate._replace(dual=dual)
 
 
 def budget_needed(program: Program, dual: Dual) -> float:
     """The smallest radius that affords these slopes."""
     design = program.design
     return _push(program, design.columns @ (design.weights * dual.slopes))
+
+
+def _least_move(design: Design, room: Array, excess: Array) -> Array:
+    """The change of slopes, smallest beside their room, whose gradient is nearest to `excess`."""
+    if design.size < design.n:
+        return room * (
+            inverse_of(gram(design.columns, design.weights * room))(excess) @ design.columns
+        )
+    # Not every gradient is within reach of so few slopes, so come nearest in what it would cost.
+    roots = np.sqrt(room)
+    rows = np.vstack([design.columns.T * (design.weights * roots)[:, None], excess])
+    if design.mixing:
+        rows[:, : design.d] = design.mixing.times_root(rows[:, : design.d])
+    rows[:, design.d :] *= design.spreads.max()
+    return roots * np.linalg.lstsq(rows[:-1].T, rows[-1], rcond=1e-15)[0]
+
+
+def _affordable(program: Program, gradient: Array, flips: Array) -> Array:
+    """As much of g as the budget covers after the flips, and no intercept part."""
+    spare, push = max(program.radius - _flip_cost(program, flips), 0.0), _push(program, gradient)
+    affordable = gradient * (spare / push if push > spare else 1.0)
+    affordable[program.design.d :] = 0.0
+    return affordable
 
 
 def _admissible(program: Program, dual: Dual) -> Dual:
@@ -81,6 +104,16 @@ def _room(program: Program, dual: Dual) -> Array:
     lowest, highest = program.loss.slope_range
     own = dual.slopes - dual.flips
     return np.maximum(own - lowest, 0.0) * np.maximum(highest - own, 0.0)
+
+
+def _settled(program: Program, dual: Dual) -> Dual:
+    """Put the slopes that have next to no room exactly at the end of their range."""
+    if isinstance(program.loss, SquaredLoss):
+        return dual
+    lowest, highest = program.loss.slope_range
+    room = _room(program, dual)
+    ends = np.where(dual.slopes - dual.flips < (lowest + highest) / 2, lowest, highest) + dual.flips
+    return dual._replace(slopes=np.where(room <= 1e-8 * room.max(), ends, dual.slopes))
 
 
 def _balanced(program: Program, dual: Dual) -> Dual:

@@ -41,9 +41,9 @@ class Cone(Term):
         z = np.append(products / s[:3] / (2 * d, d, 1), slope - products.sum() / lam)
         return s.repeat((2 * d, d, 1, 1)), z.repeat((2 * d, d, 1, 1))
 
-    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         d, alpha, w, lam = self.d, self.alpha, vector, scalar
-        stiffness = z / s
+        z = stiffness * s
         above, below, positive = stiffness[:d], stiffness[d : 2 * d], stiffness[2 * d : -2]
         r = s[2 * d : -2]
         self.ratio = ratio = r / lam
@@ -75,11 +75,12 @@ class Cone(Term):
 
         multiplier = z[-2] + z[-1] + (1 - alpha) * (pressure @ in_lam) if self.leg else 0.0
         corner = self._linearise_price(lam, multiplier) + stiffness[-1]
-        corner += (remainder * self.in_lam) @ self.in_lam + (self.drift * positive) @ ratio
-        leaning = remainder * self.side
-        return Curvature(
-            4 * above * below / both + leaning * self.side, -leaning * self.in_lam, corner
-        )
+        corner += (self.drift * positive) @ ratio
+        direct, leaning = 4 * above * below / both, remainder * self.side
+        diagonal = direct + leaning * self.side
+        share = self.in_lam / diagonal
+        corner += (remainder * direct * share) @ self.in_lam
+        return Curvature(diagonal, -leaning * share, corner)
 
     def gradient(self, aim: Array) -> tuple[Array, float]:
         d = self.d
@@ -111,6 +112,10 @@ class Cone(Term):
 
     def bend(self) -> float:
         return float((self.curve * self.turn) @ self.turn)
+
+    def resistance(self, z: Array) -> Array:
+        """The gradient in w that these multipliers would balance."""
+        return z[self.d : 2 * self.d] - z[: self.d]
 
     def _linearise_price(self, lam: float, multiplier: float) -> float:
         """Note the price's slope and return its curvature.

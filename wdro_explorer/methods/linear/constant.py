@@ -6,6 +6,7 @@ import numpy as np
 
 from ...problem.losses import SquaredLoss
 from ...problem.problem import Problem
+from .certificate import budget_needed
 from .program import Candidate, Dual, Program, exact_loss
 
 
@@ -51,13 +52,22 @@ def best_constant(problem: Problem) -> float:
     return float(exact_loss(problem).best_constant(targets)) + 0.0
 
 
-def constant_candidate(program: Program) -> Candidate:
-    """x = 0 with a dual point that costs nothing to find, and proves it best at a large radius."""
-    design = program.design
-    x, none = np.zeros(design.size), np.zeros(design.n)
+def constant_dual(program: Program) -> Dual:
+    """The constant model's own slopes, taken just inside any kink. No label flips."""
+    t, none = program.design.offset, np.zeros(program.design.n)
+    if isinstance(program.loss, SquaredLoss):
+        return Dual(t / (np.sqrt(t @ t / len(t)) or 1.0), none)
+    return Dual(program.loss.slope(t * (1 - 1e-12)), none)
+
+
+def promising_constant(program: Program) -> Candidate | None:
+    """x = 0 with a dual point that costs nothing to find, if that might prove it the best."""
+    x, none = np.zeros(program.design.size), np.zeros(program.design.n)
     if 2 * program.radius >= program.flip_price:  # flip half of every sample: labels say nothing
         return Candidate(x, Dual(none, none + 0.5))
-    t = design.offset
-    if isinstance(program.loss, SquaredLoss):
-        return Candidate(x, Dual(t / (np.sqrt(t @ t / design.n) or 1.0), none))
-    return Candidate(x, Dual(program.loss.slope(t * (1 - 1e-12)), none))  # just inside any kink
+    if program.has_flips:
+        return None
+    dual = constant_dual(program)
+    # Balancing the classes, as the certificate will, at most halves the budget needed.
+    out_of_reach = 0 < 2.1 * program.radius < budget_needed(program, dual)
+    return None if out_of_reach else Candidate(x, dual)

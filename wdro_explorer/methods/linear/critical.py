@@ -10,7 +10,7 @@ import numpy as np
 from ...problem.fit import Fit
 from ...problem.problem import Problem
 from .certificate import budget_needed
-from .constant import best_constant, can_vanish, constant_candidate
+from .constant import best_constant, can_vanish, constant_dual
 from .program import make_program
 from .referee import evaluate
 from .solver import Solver
@@ -29,7 +29,7 @@ def critical_radius(problem: Problem) -> float | None:
         return 0.0
     if problem.kappa == np.inf and problem.loss.curvature is not None:
         program = make_program(problem, solver.robust_design)
-        return budget_needed(program, constant_candidate(program).dual) ** problem.power
+        return budget_needed(program, constant_dual(program)) ** problem.power
     radius = 0.0
     while (fit := solver.solve(radius)).theta.any():
         radius = _break_even(fit)

@@ -125,8 +125,9 @@ def _centred(X: Array, centre: Array, last: Array | float | None) -> Array:
     """X − centre transposed, above a `last` row if there is one."""
     n, d = X.shape
     table = np.empty((d + (last is not None), n))
-    for block in blocks(n, d):
-        table[:d, block] = (X[block] - centre).T
+    for start in range(0, n, 256):  # transposing a little at a time is twice as fast
+        table[:d, start : start + 256] = X[start : start + 256].T
+    table[:d] -= centre[:, None]
     table[d:] = last
     return table
 
@@ -150,4 +151,5 @@ def _compressed(X: Array, centre: Array, offset: Array) -> Array:
 
 def _triangle(parts: list[Array]) -> Array:
     """The R of the QR factoring of samples that come in `parts`, each held by columns."""
-    return np.linalg.qr(np.vstack([np.linalg.qr(part.T, mode="r") for part in parts]), mode="r")
+    stacked = np.vstack([np.linalg.qr(part.T, mode="r") for part in parts])
+    return np.asarray(np.linalg.qr(stacked, mode="r"))

@@ -6,9 +6,14 @@ how far a step aimed straight at 0 would get, then aim at a gap that this sugges
 
 The unknowns are x, then λ, then (for squared loss) σ. The terms eliminate everything else, so that
 a step costs one weighted Gram matrix and one small Cholesky factor.
+
+The textbook step stops short of the first s or z to reach 0, and among thousands of samples one
+always does so early. A bold step stops for the cone alone, and then puts each sample that it has
+carried over a kink back inside. That halves the number of steps, but may fail to converge.
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,79 +24,112 @@ from .algebra import Solve
 from .cone import Cone
 from .newton_matrix import invert_newton_matrix
 from .program import SMALLEST_GAP, Candidate, Dual, Program
-from .terms import sample_terms
+from .terms import Kinks, sample_terms
 
 MAX_STEPS = 100
-import os
-
-P = [float(v) for v in os.environ.get("P", "0.1 0.99 3 1").split()]
+BOLD_STEPS = 25
+CONE_SHARE = 0.3
+"""How much of its starting share of the gap the cone is held to, so that λ comes down early."""
 
 
 class Point(NamedTuple):
-    """Values of the unknowns, slacks and multipliers, or a step in them."""
+    """Values of the unknowns, slacks, multipliers and arguments t, or a step in them."""
 
     unknowns: Array
     s: Array
     z: Array
+    t: Array
+
+    def moved(self, step: "Point", length: float) -> "Point":
+        return Point(*[now + length * change for now, change in zip(self, step, strict=True)])
 
 
 class InteriorPoint:
     name = "interior-point"
 
-    def __init__(self, program: Program) -> None:
+    def __init__(
+        self, program: Program, bold: bool = True, neighbour: "InteriorPoint | None" = None
+    ) -> None:
         self.design = design = program.design
+        self.program, self.bold = program, bold
         self.samples = sample_terms(program)
         self.cone = Cone(program) if program.radius > 0 else None
         self.terms = [*self.samples, self.cone] if self.cone else self.samples
-        self.lam = design.size
+        self.lam = design.size  # its place among the unknowns
+
         unknowns = np.zeros(design.size + program.power)
         unknowns[-1] = 2.0
         unknowns[self.lam] = self.cone.first_lam() if self.cone else 1.0
-        self.t = design.offset
-        inputs = self._inputs(unknowns, self.t)
-        s, z = zip(*(term.start(*i) for term, i in zip(self.terms, inputs)), strict=True)
+        inputs = zip(self.terms, self._inputs(unknowns, design.offset), strict=True)
+        s, z = zip(*(term.start(*given) for term, given in inputs), strict=True)
+        self.point = Point(unknowns, np.concatenate(s), np.concatenate(z), design.offset)
         ends = [0, *itertools.accumulate(map(len, s))]
         self.parts = [slice(*pair) for pair in itertools.pairwise(ends)]
-        self.point = Point(unknowns, np.concatenate(s), np.concatenate(z))
-        products = self.point.s * self.point.z
-        self.gap_shares = products / products.sum()
+        self.cone_part = slice(ends[len(self.samples)], None)
+
+        self.gap_shares = self.point.s * self.point.z
+        self.gap_shares[self.cone_part] *= CONE_SHARE
+        self.gap_shares /= self.gap_shares.sum()
+        if neighbour:
+            self._resume(neighbour)
+
+    def _resume(self, neighbour: "InteriorPoint") -> None:
+        """Start from a similar programme's answer, drawn inside by a little of the cold start."""
+        unknowns, s, z, _ = neighbour.point
+        t, last = self.design.arguments(unknowns[: self.lam]), self.samples[-1]
+        own_s, own_z = last.resume(t, unknowns.item(-1), neighbour.samples[-1])
+        s, z = np.append(own_s, s[neighbour.cone_part]), np.append(own_z, z[neighbour.cone_part])
+        pairs = zip((unknowns, s, z, t), self.point, strict=True)
+        self.point = Point(*[0.999 * warm + 0.001 * cold for warm, cold in pairs])
 
     def steps(self) -> Iterator[float]:
-        for _ in range(MAX_STEPS):
-            yield self._step()
+        gap = float(self.point.s @ self.point.z)
+        for count in range(MAX_STEPS):
+            solve = self._linearise(gap)
+            target, second_order = self._predict(solve, gap)
+            step = self._direction(solve, (target * self.gap_shares - second_order) / self.point.s)
+            self._advance(step, gap, target, self.bold and count < BOLD_STEPS)
+            gap = float(self.point.s @ self.point.z)
+            yield gap
 
     def candidate(self) -> Candidate:
+        unknowns, _, z, t = self.point
         duals = [
-            term.dual(self.t, self.point.z[part]) for term, part in zip(self.samples, self.parts)
+            term.dual(t, z[part]) for term, part in zip(self.samples, self.parts, strict=False)
         ]
-        return Candidate(self.point.unknowns[: self.lam], Dual(*map(sum, zip(*duals))))
+        gradient = np.zeros(self.lam)
+        if self.cone:
+            gradient[: self.design.d] = self.design.normed(self.cone.resistance(z[self.cone_part]))
+        return Candidate(unknowns[: self.lam], Dual(*np.add.reduce(duals)), gradient)
 
-    def _step(self) -> float:
-        unknowns, s, z = self.point
-        gap = s @ z
-        solve = self._linearise()
-
-        guess, _ = self._direction(solve, np.zeros(len(s)))
-        reach = min(1.0, self._distance_to_boundary(guess))
+    def _predict(self, solve: Solve, gap: float) -> tuple[float, Array]:
+        """The gap to aim at, and the part of each product that a linear step would leave out."""
+        guess = self._direction(solve, np.zeros(len(self.point.s)))
+        reach = min(1.0, self._room(guess))
         second_order = guess.s * guess.z
         reachable = max((1 - reach) * gap + reach**2 * second_order.sum(), 0.0)
+        # The gap must not close faster than the curved terms converge, or it would trap them.
         bend = reach**2 * sum(term.bend() for term in self.terms)
-        target = max(gap * (reachable / gap) ** P[2], min(P[0] * bend, gap), SMALLEST_GAP)
-
-        step, t_step = self._direction(
-            solve, (target * self.gap_shares - (reach if reach < 0.1 else 1) * second_order) / s
+        target = max(
+            gap * (reachable / gap) ** 3, min((0.1 if self.bold else 1.0) * bend, gap), SMALLEST_GAP
         )
-        length = min(1.0, P[1] * self._distance_to_boundary(step))
+        return target, math.sqrt(reach) * second_order
+
+    def _advance(self, step: Point, gap: float, target: float, bold: bool) -> None:
+        kinks, before = self.samples[-1], self.point
+        safe = length = min(1.0, (0.999 if bold else 0.99) * self._room(step))
+        if bold and safe < 0.9 and isinstance(kinks, Kinks):
+            length = max(safe, min(1.0, 9 * safe, 0.95 * self._room(step, self.cone_part)))
         for term in self.terms:
             length = term.trusted_length(length, gap)
         for term in self.terms:
             term.advance(length)
-        self.t = self.t + length * t_step
-        self.point = Point(
-            unknowns + length * step.unknowns, s + length * step.s, z + length * step.z
-        )
-        self.info = (reach, length, bend, target)
-        return float(self.point.s @ self.point.z)
+        self.point = before.moved(step, length)
+        if length > safe and isinstance(kinks, Kinks):
+            part = slice(self.cone_part.start)
+            products = (gap + length * (target - gap)) * self.gap_shares[part]
+            s, z = self.point.s[part], self.point.z[part]
+            kinks.put_back(s, z, 0.05 * before.s[part], 0.2 * before.z[part], products)
 
     def _inputs(self, unknowns: Array, t: Array) -> list[tuple[Array, float]]:
         """Each term's vector and scalar."""
@@ -100,38 +138,49 @@ class InteriorPoint:
             inputs.append((self.design.normed(unknowns), unknowns.item(self.lam)))
         return inputs
 
-    def _linearise(self) -> Solve:
-        unknowns, s, z = self.point
+    def _linearise(self, gap: float) -> Solve:
+        unknowns, s, z, t = self.point
+        self.stiffness = stiffness = z / s
         curvatures = [
-            term.linearise(*inputs, s[part], z[part])
-            for term, inputs, part in zip(self.terms, self._inputs(unknowns, self.t), self.parts)
+            term.linearise(*given, s[part], stiffness[part])
+            for term, given, part in zip(
+                self.terms, self._inputs(unknowns, t), self.parts, strict=True
+            )
         ]
         of_cone = curvatures.pop() if self.cone else None
         of_samples = curvatures.pop()
         for smooth in curvatures:
-            of_samples = of_samples._replace(diagonal=of_samples.diagonal + smooth.diagonal)
-        return invert_newton_matrix(self.design, len(unknowns), of_samples, of_cone, self.cone)
+            of_samples = of_samples.plus(smooth.diagonal)
+        # Where many models tie, as with d > n, x can drift until rounding spoils its scores.
+        damping = None if self.bold else 1e-6 * gap * self.design.spreads**2
+        return invert_newton_matrix(
+            self.design, len(unknowns), damping, of_samples, of_cone, self.cone
+        )
 
-    def _direction(self, solve: Solve, aim: Array) -> tuple[Point, Array]:
-        """Newton's step towards products s·z = s·aim, and the step in t that comes with it."""
-        unknowns, s, z = self.point
-        gradient = np.zeros(len(unknowns))
-        in_t = None
-        for term, part in zip(self.samples, self.parts):
-            in_vector, in_scalar = term.gradient(aim[part])
-            in_t = in_vector if in_t is None else in_t + in_vector
-            gradient[-1] += in_scalar
+    def _direction(self, solve: Solve, aim: Array) -> Point:
+        """Newton's step towards products s·z = s·aim."""
+        step = solve(-self._gradient(aim))
+        t_step = step[: self.lam] @ self.design.columns
+        inputs = zip(self.terms, self._inputs(step, t_step), strict=True)
+        s_step = np.concatenate([term.follow(*given) for term, given in inputs])
+        z_step = aim - self.point.z
+        z_step -= self.stiffness * s_step
+        return Point(step, s_step, z_step, t_step)
+
+    def _gradient(self, aim: Array) -> Array:
+        gradient = np.zeros(len(self.point.unknowns))
+        *smooth, last = self.samples
+        in_t, gradient[-1] = last.gradient(aim[: self.cone_part.start])
+        for term in smooth:
+            in_t += term.gradient(aim[:0])[0]
         gradient[: self.lam] = self.design.columns @ in_t
         if self.cone:
-            in_w, in_lam = self.cone.gradient(aim[self.parts[-1]])
+            in_w, in_lam = self.cone.gradient(aim[self.cone_part])
             gradient[: self.design.d] += self.design.normed(in_w)
             gradient[self.lam] += in_lam
-        step = solve(-gradient)
-        t_step = step[: self.lam] @ self.design.columns
-        inputs = self._inputs(step, t_step)
-        s_step = np.concatenate([term.follow(*i) for term, i in zip(self.terms, inputs)])
-        return Point(step, s_step, aim - z - z * s_step / s), t_step
+        return gradient
 
-    def _distance_to_boundary(self, step: Point) -> float:
+    def _room(self, step: Point, part: slice = slice(None)) -> float:
         """The length of step at which a slack or a multiplier first reaches 0."""
-        return -1 / min((step.s / self.point.s).min(), (step.z / self.point.z).min(), -1e-9)
+        fastest = np.minimum(step.s[part] / self.point.s[part], step.z[part] / self.point.z[part])
+        return -1 / float(np.minimum.reduce(fastest, initial=-1e-9))

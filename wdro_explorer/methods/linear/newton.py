@@ -15,6 +15,7 @@ from ...problem.checks import Array
 from ...problem.cost import p_norm, steepest_unit_vector
 from ...problem.losses import SquaredLoss
 from .algebra import gram, inverse_of
+from .lasso import lasso
 from .program import Candidate, Dual, Program
 
 MAX_STEPS = 60
@@ -76,34 +77,57 @@ class Newton:
     def _rms(self) -> float:
         return math.sqrt(self.t @ self.t / len(self.t)) + 1e-100
 
-    def _hessian(self, gradient: Array) -> Array:
+    def _hessian(self, columns: Array, gradient: Array) -> Array:
         design, loss = self.design, self.program.loss
         if isinstance(loss, SquaredLoss):
-            products = gram(design.columns) / design.n
+            products = gram(columns) / design.n
             if self.x.any() and self.program.radius:  # else that of the mean square, which is safer
                 products -= gradient[:, None] * gradient
             return products / self._rms()
         assert loss.curvature is not None
-        return gram(design.columns, design.weights * loss.curvature(self.t))
+        return gram(columns, design.weights * loss.curvature(self.t))
 
     def _direction(self) -> tuple[Array, float]:
         """Newton's step, and the fall in the objective that its first-order model promises."""
         program, d = self.program, self.design.d
         gradient = self.design.columns @ (self.design.weights * self._slopes())
-        hessian = self._hessian(gradient)
-        if program.radius == 0:
-            step = inverse_of(hessian)(-gradient)
-        elif program.q == 1:
-            step = _lasso(hessian, gradient - hessian @ self.x, program.radius, d, self.x) - self.x
-        elif self.x[:d].any():
-            slope, curvature = _norm_derivatives(self.x[:d], program.q)
-            gradient[:d] += program.radius * slope
-            hessian[:d, :d] += program.radius * curvature
+        if program.radius and program.q == 1:
+            step = self._sparse_step(gradient)
+        elif program.radius and not self.x[:d].any():
+            step = self._leave_tip(gradient)
+        else:
+            hessian = self._hessian(self.design.columns, gradient)
+            if program.radius:
+                slope, curvature = _norm_derivatives(self.x[:d], program.q)
+                gradient[:d] += program.radius * slope
+                hessian[:d, :d] += program.radius * curvature
             step = inverse_of(hessian)(-gradient)
             return step, -float(gradient @ step)
-        else:
-            step = _leave_tip(hessian, gradient, program)
         return step, self._penalty(self.x) - self._penalty(self.x + step) - float(gradient @ step)
+
+    def _sparse_step(self, gradient: Array) -> Array:
+        """Only the coefficients that are in use, or are steep enough to enter, take part."""
+        radius, columns = self.program.radius, self.design.columns
+        working = (self.x != 0) | (np.abs(gradient) > radius)
+        working[self.design.d :] = True
+        if 2 * np.count_nonzero(working) < len(working):
+            columns = columns[working]
+        else:
+            working[:] = True
+        x, slopes = self.x[working], gradient[working]
+        hessian = self._hessian(columns, slopes)
+        penalised = np.flatnonzero(working) < self.design.d
+        step = np.zeros_like(gradient)
+        step[working] = lasso(hessian, slopes - hessian @ x, radius, penalised, x) - x
+        return step
+
+    def _leave_tip(self, gradient: Array) -> Array:
+        """From w = 0, the parabola's best point along the norm's direction of steepest descent."""
+        ray, d = np.zeros_like(gradient), self.design.d
+        ray[:d] = steepest_unit_vector(-gradient[:d], self.program.q)
+        slope = float(gradient @ ray)
+        curvature = self._hessian((ray @ self.design.columns)[None], np.array([slope])).item()
+        return ray * max(-slope - self.program.radius, 0.0) / curvature
 
 
 def has_no_minimiser(program: Program, x: Array | None) -> bool:
@@ -130,44 +154,3 @@ def _norm_derivatives(w: Array, q: float) -> tuple[Array, Array]:
     powers = np.abs(unit) ** (q - 2)
     slope = unit * powers
     return slope, (q - 1) / norm * (np.diag(powers) - slope[:, None] * slope)
-
-
-def _leave_tip(hessian: Array, gradient: Array, program: Program) -> Array:
-    """From w = 0, the parabola's best point along the steepest descent in the norm."""
-    d = program.design.d
-    ray = np.zeros_like(gradient)
-    ray[:d] = steepest_unit_vector(-gradient[:d], program.q)
-    return ray * max(-gradient @ ray - program.radius, 0.0) / (ray @ hessian @ ray)
-
-
-def _lasso(hessian: Array, linear: Array, radius: float, d: int, x: Array) -> Array:
-    """Minimise ½xᵀHx + linear·x + radius·‖x[:d]‖₁ by an active-set method, starting from `x`.
-
-    Given the signs, the minimum is one linear solve. Walk towards it until a coefficient reaches
-    0, and drop that one. On arrival, admit the coefficients whose slope outweighs the radius.
-    """
-    penalised = np.arange(len(x)) < d
-    signs, arrived = np.sign(x) * penalised, not x[:d].any()
-    for _ in range(10 * len(x)):
-        if arrived:
-            slopes = hessian @ x + linear
-            entering = penalised & (signs == 0) & (np.abs(slopes) > radius * (1 + 1e-10))
-            if not entering.any() and signs.any():
-                break
-            signs[entering] = -np.sign(slopes[entering])
-        free = np.flatnonzero((signs != 0) | ~penalised)
-        goal = np.zeros_like(x)
-        if free.size:
-            goal[free] = inverse_of(hessian[free][:, free])(-(linear + radius * signs)[free])
-        crossing = np.flatnonzero(goal * signs < 0)
-        arrived = not crossing.size
-        if arrived:
-            x = goal
-            if not signs.any():
-                break
-        else:
-            lengths = x[crossing] / (x[crossing] - goal[crossing])
-            x = x + lengths.min() * (goal - x)
-            leaving = crossing[lengths == lengths.min()]
-            x[leaving], signs[leaving] = 0.0, 0.0
-    return x

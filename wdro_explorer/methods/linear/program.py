@@ -28,7 +28,7 @@ SMALLEST_GAP = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """`flip_price` is κ where labels can flip, else infinite. `floor` is what κ is to regression."""
+    """`flip_price` is κ where labels can flip, else infinite. In regression κ sets `floor`."""
 
     design: Design
     loss: ExactLoss
@@ -55,10 +55,14 @@ class Dual(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """What a route proposes: a model and a dual point. Neither is trusted."""
+    """What a route proposes: a model and a dual point. Neither is trusted.
+
+    `gradient` is what the route believes the dual point's gradient in x to be, if it says.
+    """
 
     x: Array
     dual: Dual
+    gradient: Array | None = None
 
 
 class Route(Protocol):

@@ -10,12 +10,12 @@ from ...problem.fit import Fit
 from ...problem.problem import Problem
 from ...problem.risk import worst_case_risk
 from .certificate import lower_bound, projected
-from .constant import Scale, best_constant, can_vanish, constant_candidate
+from .constant import Scale, best_constant, can_vanish, promising_constant
 from .program import SMALLEST_GAP, Candidate, Program
 
 TOLERANCE = 1e-6
 """The relative gap that is promised."""
-AIM = 3e-8
+AIM = 1e-7
 """The relative gap that is tried for, so that the ties in a worst case show clearly."""
 
 
@@ -34,8 +34,8 @@ class Referee:
         self.constant = self.best = evaluate(problem, np.zeros(problem.d), best_constant(problem))
         self.x: Array | None = None
         self.bound = 0.0
-        if not program.has_flips or 2 * program.radius >= program.flip_price:
-            self._raise_bound(constant_candidate(program))
+        if candidate := promising_constant(program):
+            self._raise_bound(candidate)
 
     @property
     def gap(self) -> float:
@@ -56,7 +56,7 @@ class Referee:
 
     def worth_judging(self) -> float:
         """The gap, in the programme's units, below which a route's candidate may be good enough."""
-        return max(self._aim() / self.value_per_objective(), 2 * SMALLEST_GAP)
+        return max(0.3 * self._aim() / self.value_per_objective(), 2 * SMALLEST_GAP)
 
     def value_per_objective(self) -> float:
         """The rate of exchange between the programme's objective and the worst-case loss."""
@@ -69,8 +69,8 @@ class Referee:
         self._try_model(sparse)
         if not self.is_certified and sparse is not candidate.x:
             self._try_model(candidate.x)
-        if not self.is_satisfied and self.program.design.d <= self.program.design.n:
-            self._raise_bound(candidate._replace(dual=projected(self.program, candidate.dual)))
+        if not self.is_satisfied:
+            self._raise_bound(projected(self.program, candidate))
 
     def verdict(self, solver: str, no_minimiser: bool = False) -> Fit:
         """The best model, or exactly θ = 0 if that is as good."""
@@ -96,7 +96,7 @@ class Referee:
             self.best, self.x = fit, x
 
     def _sparse(self, candidate: Candidate) -> Array:
-        """At q = 1, a coefficient is 0 unless its slope uses the whole budget. Make it exactly so."""
+        """At q = 1, make a coefficient exactly 0 if its slope leaves some of the budget unused."""
         design, x = self.program.design, candidate.x
         if self.program.q != 1 or self.program.radius == 0 or design.mixing:
             return x

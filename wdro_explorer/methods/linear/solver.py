@@ -17,8 +17,11 @@ from .interior import InteriorPoint
 from .newton import Newton, has_no_minimiser, suits_newton
 from .program import Program, Route, make_program
 from .referee import Referee
+from .screening import Screening, is_tall, pilot, suits_screening
 
 MAX_FEATURES = 10_000
+NEIGHBOURLY = 3.0
+"""An answer is a useful start for radii up to this many times its own."""
 PATIENCE = 12
 """How many of a route's candidates may fall short before the next route takes over."""
 
@@ -32,11 +35,14 @@ class Solver:
         self.problem, self.choice = problem, choice
         self.scale = measure_scale(problem)
         self.last: Route | None = None
+        self.last_radius = self.bound = 0.0
 
     def solve(self, eps: float, progress: ProgressCallback | None = None) -> Fit:
         problem = self.problem if eps == self.problem.eps else self.problem.replace(eps=eps)
         program = make_program(problem, self.robust_design if eps else self._ordinary_design)
         referee = Referee(problem, program, self.scale)
+        if program.radius >= self.last_radius:  # the best worst-case loss never falls as ε grows
+            referee.bound = max(referee.bound, self.bound)
         if self.choice == "auto" and referee.is_satisfied:
             return referee.verdict("constant")
         report = _Reporter(progress, referee)
@@ -45,7 +51,7 @@ class Solver:
                 with suppress(np.linalg.LinAlgError):
                     _follow(route, referee, report)
                 if referee.is_certified:
-                    self.last = route if eps else None
+                    self.last, self.last_radius, self.bound = route, program.radius, referee.bound
                     return referee.verdict(route.name, has_no_minimiser(program, referee.x))
         raise CertificationError(
             f"no model could be certified: the best has a worst-case loss of "
@@ -64,13 +70,31 @@ class Solver:
     def _routes(self, program: Program) -> Iterator[Route]:
         """From the quickest to the surest."""
         if self.choice == "auto":
+            last = self.last if 0 < program.radius < NEIGHBOURLY * self.last_radius else None
             if suits_newton(program):
+                if isinstance(last, Newton):
+                    yield Newton(program, last.x)
                 yield Newton(program)
             if program.radius or program.loss.curvature is None:
-                yield InteriorPoint(program)
+                yield from _interior_routes(
+                    program, last.inner if isinstance(last, Screening) else last
+                )
         from .reference import Reference  # cvxpy is slow to load
 
         yield Reference(program)
+
+
+def _interior_routes(program: Program, last: Route | None) -> Iterator[Route]:
+    rough = last if isinstance(last, InteriorPoint) else None
+    if rough is None and is_tall(program):
+        with suppress(np.linalg.LinAlgError):
+            rough = pilot(program)
+    if rough and suits_screening(program):
+        yield Screening(program, rough)
+    elif rough:
+        yield InteriorPoint(program, neighbour=rough)
+    yield InteriorPoint(program)
+    yield InteriorPoint(program, bold=False)
 
 
 class _Reporter:

@@ -5,9 +5,8 @@ with a slack s > 0 and a multiplier z > 0, and unknowns of its own. It eliminate
 closed form, so that the method is left with a small linear system in the model alone.
 """
 
-import itertools
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,24 +18,40 @@ NOTHING = np.empty(0)
 
 
 class Curvature(NamedTuple):
-    """The second derivatives of a term in its vector v and scalar λ: diagonal, v by λ, λ by λ."""
+    """The quadratic form Σ diagonalᵢ (vᵢ + shiftᵢ λ)² + corner λ², in a term's vector and scalar.
+
+    Held as completed squares, it keeps the small corner that subtraction would lose.
+    """
 
     diagonal: Array
-    cross: Array | None = None
+    shift: Array | None = None
     corner: float = 0.0
+
+    def plus(self, diagonal: Array) -> "Curvature":
+        """Add Σ diagonalᵢ vᵢ², and complete the squares again."""
+        total = self.diagonal + diagonal
+        if self.shift is None:
+            return Curvature(total, None, self.corner)
+        shift = self.shift * self.diagonal / total
+        return Curvature(total, shift, self.corner + float((shift * diagonal) @ self.shift))
 
 
 class Term:
     """Each step calls `linearise` once, then `gradient` and `follow` for each direction it tries.
 
-    Newton's equations make the new multipliers aim − (z/s)·Δs, where the method chooses `aim`.
+    Newton's equations make the new multipliers aim − stiffness·Δs, where the stiffness is z/s and
+    the method chooses `aim`.
     """
 
     def start(self, vector: Array, scalar: float) -> tuple[Array, Array]:
         """Positive slacks and multipliers to begin with."""
         return NOTHING, NOTHING
 
-    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+    def resume(self, vector: Array, scalar: float, neighbour: Self) -> tuple[Array, Array]:
+        """The same, for a start close to the answer."""
+        return NOTHING, NOTHING
+
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         raise NotImplementedError
 
     def gradient(self, aim: Array) -> tuple[Array, float]:
@@ -68,30 +83,33 @@ class Kinks(Term):
     def __init__(self, program: Program) -> None:
         self.weights = program.design.weights
         self.slopes, self.offsets = piece_table(program)
-        self.first, self.second = map(
-            np.array, zip(*itertools.combinations(range(len(self.offsets)), 2), strict=True)
-        )
-        in_t, in_lam = (self.slopes[self.first] - self.slopes[self.second]).T
-        self.pair_products = np.array([in_t * in_t, in_t * in_lam, in_lam * in_lam])
         self.has_flips = program.has_flips
+        self.apart = (self.slopes[1] - self.slopes[0]).tolist()
         self.in_t, self.in_lam = self.slopes[:, :1], self.slopes[:, 1:]
 
-    def start(self, vector: Array, scalar: float) -> tuple[Array, Array]:
+    def start(self, vector: Array, scalar: float, width: float = 1.0) -> tuple[Array, Array]:
         pieces = self.in_t * vector + (self.in_lam * scalar + self.offsets)
-        s = pieces.max(axis=0) + 1.0 - pieces
+        s = pieces.max(axis=0) + width - pieces
         return s.ravel(), (self.weights / (s * (1 / s).sum(axis=0))).ravel()
 
-    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+    def resume(self, vector: Array, scalar: float, neighbour: Self) -> tuple[Array, Array]:
+        return self.start(vector, scalar, width=0.02)
+
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         """Eliminating a level leaves the covariance of its pieces' slopes, weighted by z/s."""
-        stiffness = (z / s).reshape(len(self.offsets), -1)
+        stiffness = stiffness.reshape(len(self.offsets), -1)
         self.total = np.add.reduce(stiffness)
         self.shares = stiffness / self.total
         self.mean_slopes = self.slopes.T @ self.shares
-        pairs = self.shares.take(self.first, axis=0) * stiffness.take(self.second, axis=0)
-        if not self.has_flips:
-            return Curvature(np.dot(self.pair_products[0], pairs))
-        diagonal, cross, corner = self.pair_products @ pairs
-        return Curvature(diagonal, cross, corner.sum())
+        in_t, in_lam = self.apart
+        if len(stiffness) == 2:
+            diagonal = self.shares[0] * stiffness[1] * in_t**2
+            return Curvature(diagonal, np.full_like(diagonal, in_lam / in_t) if in_lam else None)
+        # The third piece is the flipped one. It competes with the first two taken as one.
+        rest = stiffness[0] + stiffness[1]
+        lead = self.slopes[2, 0] - self.slopes[:2, 0] @ stiffness[:2] / rest
+        flip = Curvature(self.shares[2] * rest * lead**2, self.slopes[2, 1] / lead)
+        return flip.plus(stiffness[0] * stiffness[1] / rest * in_t**2)
 
     def gradient(self, aim: Array) -> tuple[Array, float]:
         aim = aim.reshape(self.shares.shape)
@@ -107,6 +125,14 @@ class Kinks(Term):
             pieces[-1] += self.in_lam[-1] * scalar_step
         return (level - pieces).ravel()
 
+    def put_back(self, s: Array, z: Array, least_s: Array, least_z: Array, products: Array) -> None:
+        """After a bold step, raise levels and multipliers in place until all are safely inside."""
+        shape = self.shares.shape
+        slacks, multipliers = s.reshape(shape), z.reshape(shape)
+        slacks += np.maximum.reduce((least_s - s).reshape(shape), initial=0.0)
+        np.maximum(z, np.maximum(least_z, products / s), out=z)
+        multipliers *= self.weights / np.add.reduce(multipliers)
+
     def dual(self, vector: Array, z: Array) -> Dual:
         shares = z.reshape(len(self.offsets), -1)
         shares = shares / np.add.reduce(shares)
@@ -119,7 +145,7 @@ class Smooth(Term):
     def __init__(self, program: Program) -> None:
         self.loss, self.weights = program.loss, program.design.weights
 
-    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         assert self.loss.curvature is not None
         self.t = vector
         self.slopes = self.weights * self.loss.slope(vector)
@@ -165,13 +191,18 @@ class RootMeanSquare(Term):
         self.u = np.zeros_like(vector)
         return np.array([scalar]), np.array([0.5])
 
-    def linearise(self, vector: Array, scalar: float, s: Array, z: Array) -> Curvature:
+    def resume(self, vector: Array, scalar: float, neighbour: Self) -> tuple[Array, Array]:
+        self.u = 0.999 * neighbour.u
+        return np.array([scalar]), np.array(
+            [max(1 - self.weight * float(self.u @ self.u), 0.0) / 2]
+        )
+
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         self.t, self.sigma = vector, s[0]
-        stiffness, size = self.weight / self.sigma, self.u @ self.u
-        self.in_t = stiffness * vector
-        self.in_sigma = (1 + self.weight * size) / 2 - self.u @ self.in_t
-        corner = stiffness * size + z[0] / self.sigma
-        return Curvature(np.full(len(vector), stiffness), -stiffness * self.u, corner)
+        curvature = self.weight / self.sigma
+        self.in_t = curvature * vector
+        self.in_sigma = (1 + self.weight * (self.u @ self.u)) / 2 - self.u @ self.in_t
+        return Curvature(np.full(len(vector), curvature), -self.u, stiffness[0])
 
     def gradient(self, aim: Array) -> tuple[Array, float]:
         return self.in_t, self.in_sigma - aim[0]

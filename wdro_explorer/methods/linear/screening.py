@@ -1,0 +1,121 @@
+"""With many samples and a piecewise linear loss, only those near a kink need be seen singly.
+
+Samples on one piece can be pooled into their mean. By Jensen's inequality that can only lower the
+loss, and it changes nothing while they all stay on that piece. So take a rough model, pool whatever
+lies far from a kink, solve, and pool afresh if any pooled sample has strayed from its piece.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...problem.checks import Array, Indices
+from .interior import InteriorPoint
+from .program import Candidate, Dual, Program
+from .terms import piece_table
+
+PILOT_GAP = 2e-2
+ROUGH_GAP = 3e-3
+"""By this gap it shows whether pooled samples stray, so a bad round need not be finished."""
+ROUNDS = 6
+
+
+def is_tall(program: Program) -> bool:
+    """Whether a pilot fit repays its cost."""
+    return program.design.n > max(5 * _usual_band(program), 4000)
+
+
+def pilot(program: Program) -> InteriorPoint:
+    """A rough fit to a random few of the samples."""
+    design, size = program.design, 2 * _usual_band(program)
+    rows = np.sort(np.random.default_rng(0).choice(design.n, size, replace=False))
+    few = _with_samples(
+        program, design.columns.take(rows, axis=1), design.offset[rows], np.ones(size)
+    )
+    method = InteriorPoint(few)
+    next((gap for gap in method.steps() if gap < PILOT_GAP), None)
+    return method
+
+
+def suits_screening(program: Program) -> bool:
+    return program.loss.curvature is None and program.design.n > max(4 * _usual_band(program), 1500)
+
+
+class Screening:
+    name = InteriorPoint.name
+
+    def __init__(self, program: Program, rough: InteriorPoint) -> None:
+        self.program, self.design, self.inner = program, program.design, rough
+        self.slopes, self.offsets = piece_table(program)
+
+    def steps(self) -> Iterator[float]:
+        from_pilot = self.inner.program.radius == self.program.radius
+        band = _usual_band(self.program) * (1.5 if from_pilot else 0.5)
+        strays = np.empty(0, dtype=np.intp)
+        for _ in range(ROUNDS):
+            self._pool(int(band), strays)
+            new = yield from self._solve_pooled()
+            strays = np.union1d(strays, new)
+            band = max(0.6 * _usual_band(self.program), 4 * len(strays))
+            if not new.size or band > self.design.n / 2:
+                return
+
+    def candidate(self) -> Candidate:
+        """Each pooled sample takes the dual values of its pool."""
+        x, (slopes, flips), gradient = self.inner.candidate()
+        return Candidate(x, Dual(slopes[self.places], flips[self.places]), gradient)
+
+    def _solve_pooled(self) -> Generator[float, None, Indices]:
+        """Step until some samples are seen to have strayed, and return those."""
+        next_check = ROUGH_GAP
+        for gap in self.inner.steps():
+            if gap < next_check:
+                next_check = 1e-6
+                if (strays := self._strays()).size:
+                    return strays
+            yield gap
+        return np.empty(0, dtype=np.intp)
+
+    def _pool(self, band: int, strays: Indices) -> None:
+        """Start on a programme of the `band` samples nearest a kink, the strays, and the pools."""
+        design, pieces = self.design, self._pieces()
+        top = pieces.max(axis=0)
+        self.on_top = pieces == top
+        clearance = top - np.where(self.on_top, -np.inf, pieces).max(axis=0)
+        clearance[self.on_top.sum(axis=0) > 1] = clearance[strays] = 0.0
+        near = np.flatnonzero(clearance <= np.partition(clearance, band)[band])
+        self.on_top[:, near] = False
+        pools = self.on_top[self.on_top.any(axis=1)].astype(float)
+        counts = pools.sum(axis=1)
+
+        self.places = (np.arange(len(near), len(near) + len(pools)) @ pools).astype(np.intp)
+        self.places[near] = np.arange(len(near))
+        means = [design.columns @ pool / count for pool, count in zip(pools, counts, strict=True)]
+        pooled = _with_samples(
+            self.program,
+            np.column_stack([design.columns.take(near, axis=1), *means]),
+            np.append(design.offset[near], pools @ design.offset / counts),
+            np.append(np.ones(len(near)), counts),
+        )
+        self.inner = InteriorPoint(pooled, neighbour=self.inner)
+
+    def _pieces(self) -> Array:
+        """Each piece's height at each sample, for the latest model."""
+        unknowns = self.inner.point.unknowns
+        t = self.design.arguments(unknowns[:-1])
+        return self.slopes[:, :1] * t + (self.slopes[:, 1:] * unknowns[-1] + self.offsets)
+
+    def _strays(self) -> Indices:
+        pieces = self._pieces()
+        return np.flatnonzero((self.on_top & (pieces < pieces.max(axis=0) - 1e-9)).any(axis=0))
+
+
+def _usual_band(program: Program) -> int:
+    """A fit to m samples misplaces about n√(d/m) of them all, so this m balances the two."""
+    return int((program.design.n**2 * program.design.size) ** (1 / 3))
+
+
+def _with_samples(program: Program, columns: Array, offset: Array, counts: Array) -> Program:
+    design = replace(program.design, columns=columns, offset=offset, weights=counts / counts.sum())
+    return replace(program, design=design)
