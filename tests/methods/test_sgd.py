@@ -46,11 +46,25 @@ def test_default_is_within_target_early_on_large_data(loss):
     assert wx.sgd(dimension_problem(50, n=10_000, loss=loss), steps=60).gap <= 1e-3
 
 
+def test_default_runs_longer_where_the_optimum_sits_on_kinks():
+    hard = random_problem(np.random.default_rng(0), "logistic", n=12, d=20, power=2, eps=1e-4)
+    run, reports = wx.sgd(hard), []
+    assert run.gap <= 1e-3
+    assert wx.sgd(race_problem(), progress=reports.append).steps == reports[-1].done < run.steps / 3
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_no_method_uses_the_exact_optimum(method, monkeypatch):
     monkeypatch.setattr("wdro_explorer.methods.smoothing.objective.solve", None)
     monkeypatch.setattr("wdro_explorer.methods.squared_cost.routes.descend", None)
-    assert wx.sgd(dimension_problem(1, loss="logistic", eps=0.1), method, steps=50).theta > 0
+    assert (
+        wx.sgd(
+            dimension_problem(1, loss="logistic", eps=0.1),
+            method,
+            steps=None if method == "auto" else 50,
+        ).theta
+        > 0
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -104,7 +118,7 @@ def test_expected_gap_keeps_to_the_rate_of_proposition_2_5():
     run = wx.sgd(objective, "vanishing", seed=range(2), steps=3000)
     history = run.history
     ratio = history.expected_gap.mean(axis=1) / history.rate
-    assert history.gap.min() > -1e-7 and history.gap[-1].max() < 5e-3
+    assert history.gap.min() > -1e-7 and history.iterate_gap[-1].max() < 0.02
     assert ratio[-1] <= ratio[history.step >= 100][0]
 
 

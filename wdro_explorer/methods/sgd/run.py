@@ -21,6 +21,7 @@ from .stepper import Stepper
 
 CHECKPOINT_GROWTH = 1.04
 MOST_SEEDS = 1000
+STEPS_PER_LOOK, MOST_STEPS, SETTLED = 25, 1500, 1e-5
 
 
 def sgd(
@@ -40,9 +41,9 @@ def sgd(
         method: "auto" needs no tuning. "fixed" and "vanishing" are the paper's Algorithms 1 and 2.
             "guided" is Algorithm 2 with the guided sampler, small batches and tail averaging.
         seed: One seed, or several that advance together.
-        steps: How many to take now: by default 300 for "auto" and 5,000 for the others.
+        steps: How many to take now: by default 5,000, or for "auto" until F stops changing.
         start: (theta, intercept, lam), moved into the feasible set if it lies outside.
-        progress: Called with a `Progress` every 50 steps. Raise `Cancelled` in it to stop.
+        progress: Called with a `Progress` at least every 50 steps. Raise `Cancelled` in it to stop.
         settings: Changes to the method's `Settings`.
     """
     objective = problem if isinstance(problem, Objective) else Objective(problem)
@@ -51,7 +52,21 @@ def sgd(
     if not 1 <= len(given) <= MOST_SEEDS:
         raise InputError("seed", f"must hold from 1 to {MOST_SEEDS} seeds, not {len(given)}")
     run = Run(objective, chosen, [whole_number("seed", one, 0) for one in given], start)
-    return run.advance((300 if chosen.precondition else 5000) if steps is None else steps, progress)
+    if steps is None and chosen.precondition:
+        return _settle(run, progress)
+    return run.advance(5000 if steps is None else steps, progress)
+
+
+def _settle(run: "Run", progress: ProgressCallback | None) -> "Run":
+    """Advance until F at every seed's answer has held still over two looks."""
+    values: list[Array] = []
+    while run.steps < MOST_STEPS:
+        values.append(run.objective.exact_values(run.advance(STEPS_PER_LOOK).answer_vectors))
+        if progress:
+            progress(Progress(run.steps, MOST_STEPS))
+        if len(values) > 2 and (np.ptp(values[-3:], axis=0) <= SETTLED * values[-1]).all():
+            break
+    return run
 
 
 class Run:

@@ -43,7 +43,7 @@ EXAMPLES = {
     "kink": Recipe(
         "At θ = 1 one sample is fitted exactly and has two equally good moves, so F has a kink.",
         x=[1.0, 0.3, 1.8],
-        y=[1.0, 1.2, 0.2],
+        y=[1.0, 3.0, 3.2],
         settings={"loss": "welsch", "eps": 0.1},
         theta=1.0,
         lam=0.2,

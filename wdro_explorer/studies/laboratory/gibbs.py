@@ -133,6 +133,13 @@ def gibbs_measure(
     nodes, log_masses = panel_rule(offsets)
     in_value = axis.gain(nodes) + beta * (axis.log_prior(nodes) + log_masses)
     total, _ = soft_maximum(in_value.ravel(), beta)
+    low, high = axis.extent()
+    visible = offsets[
+        (axis.gain(offsets).max(axis=0) - total) / beta + axis.log_prior(offsets) > -12
+    ]
+    offsets = offsets[
+        (offsets >= visible.min(initial=low)) & (offsets <= visible.max(initial=high))
+    ]
     gain, log_prior = axis.gain(offsets), axis.log_prior(offsets)
     return Gibbs(
         offsets=offsets,
