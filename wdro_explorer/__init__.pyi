@@ -1,6 +1,8 @@
 from .app.explorer import explore as explore
 from .methods.satisficing import satisfice as satisfice
+from .methods.sgd import Run as Run
 from .methods.sgd import sgd as sgd
+from .methods.smoothing import Objective as Objective
 from .methods.solving import evaluate as evaluate
 from .methods.solving import solve as solve
 from .methods.solving import solve_path as solve_path
@@ -51,6 +53,18 @@ from .studies.files.returns import make_returns as make_returns
 from .studies.files.table import read_table as read_table
 from .studies.kernels import Kernel as Kernel
 from .studies.kernels import kernel_features as kernel_features
+from .studies.laboratory import Line as Line
+from .studies.laboratory import convergence_in_beta as convergence_in_beta
+from .studies.laboratory import critical_points as critical_points
+from .studies.laboratory import dimension_problem as dimension_problem
+from .studies.laboratory import gibbs_measure as gibbs_measure
+from .studies.laboratory import load_example as load_example
+from .studies.laboratory import moreau_gradient as moreau_gradient
+from .studies.laboratory import objective_landscape as objective_landscape
+from .studies.laboratory import objective_slice as objective_slice
+from .studies.laboratory import race as race
+from .studies.laboratory import race_problem as race_problem
+from .studies.laboratory import split_error as split_error
 from .studies.radius import calibrate_radius as calibrate_radius
 from .studies.radius import cross_validate as cross_validate
 from .studies.radius import default_radii as default_radii
