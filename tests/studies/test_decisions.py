@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import wdro_explorer as wx
@@ -51,16 +50,12 @@ def test_stocks_are_validated_forward_in_time():
     assert chosen.fold_losses[0, -1, -1] == pytest.approx(last.losses(returns[-third:]).mean())
 
 
-@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y"])
-def test_prices_saved_newest_first_give_the_same_returns(spelling):
-    days = pd.to_datetime(["2020-02-03", "2020-01-20", "2020-01-06"]).strftime(spelling)
-    returns = decisions.read_returns(pd.DataFrame({"day": days, "A": [99, 110, 100]}), prices=True)
-    assert returns["A"].tolist() == pytest.approx([0.1, -0.1])
-
-
-def test_a_gap_in_prices_is_named():
-    with pytest.raises(wx.InputError, match="column 'B' has nan at 1"):
-        decisions.read_returns(pd.DataFrame({"A": [1, 2, 3], "B": [1, None, 2]}), prices=True)
+def test_an_experiment_run_in_parts_is_the_same_experiment():
+    whole, head, tail = (
+        decisions.classic_experiment(radii=[0.01], repetitions=count, skip=skip)
+        for count, skip in ((3, 0), (1, 0), (2, 1))
+    )
+    assert head.joined([tail]).costs == pytest.approx(whole.costs)
 
 
 def test_the_adversary_rewrites_only_the_tail_of_a_portfolio():

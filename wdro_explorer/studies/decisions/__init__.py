@@ -4,7 +4,6 @@ from .experiment import ClassicExperiment, classic_experiment
 from .images import WorstImages, digits_problem, worst_images
 from .markets import classic_returns, demand_sample, stock_returns, true_cost, true_optimum
 from .outcomes import WorstScenarios, worst_scenarios
-from .returns import read_returns
 from .wall import WallEffect, WallSweep, sweep_wall, wall_around, wall_effect
 
 __all__ = [
@@ -17,7 +16,6 @@ __all__ = [
     "classic_returns",
     "demand_sample",
     "digits_problem",
-    "read_returns",
     "stock_returns",
     "sweep_wall",
     "true_cost",

@@ -4,8 +4,11 @@ Each repetition draws a fresh sample from the Gaussian market and solves it at e
 market is known, so each portfolio's true cost is exact.
 """
 
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -58,6 +61,14 @@ class ClassicExperiment:
     def best_radius(self) -> float:
         return float(self.radii[self.mean_cost.argmin()])
 
+    def joined(self, later: Sequence[Self]) -> Self:
+        """With the repetitions of more runs of the same experiment."""
+        arrays = {
+            name: np.concatenate([getattr(run, name) for run in (self, *later)])
+            for name in ("weights", "guarantees", "costs")
+        }
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
 
 def classic_experiment(
     n: int = 30,
@@ -68,18 +79,21 @@ def classic_experiment(
     rho: float = 10,
     p: float = 1,
     seed: int = 0,
+    skip: int = 0,
     n_jobs: int | None = None,
     progress: ProgressCallback | None = None,
 ) -> ClassicExperiment:
     """Solve `repetitions` samples of `n` periods each, at every radius.
 
     Args:
+        skip: Repetitions to pass over first, so that an experiment can be run in parts.
         n_jobs: As in joblib. The result does not depend on it.
         progress: Called as repetitions finish. Raise `Cancelled` in it to stop.
     """
     n, count = whole_number("n", n, 1), whole_number("repetitions", repetitions, 1)
     grid = finite_array("radii", radii)
-    draws = classic_returns(n * count, seed).to_numpy().reshape(count, n, -1)
+    total = count + whole_number("skip", skip, 0)
+    draws = classic_returns(n * total, seed).to_numpy().reshape(total, n, -1)[-count:]
     first = Portfolio(draws[0], alpha=alpha, rho=rho, p=p, ordered=False)
     outcomes = Parallel(n_jobs, return_as="generator")(
         delayed(_repetition)(first.replace(returns=draw), grid) for draw in draws
@@ -96,8 +110,13 @@ def classic_experiment(
         weights=weights,
         guarantees=guarantees,
         costs=true_cost(weights, alpha, rho),
-        best_possible=float(true_cost(true_optimum(alpha, rho), alpha, rho)),
+        best_possible=_best_possible(first.alpha, first.rho),
     )
+
+
+@lru_cache(maxsize=64)
+def _best_possible(alpha: float, rho: float) -> float:
+    return float(true_cost(true_optimum(alpha, rho), alpha, rho))
 
 
 def _repetition(problem: Portfolio, radii: Array) -> tuple[Array, Array]:

@@ -1,0 +1,34 @@
+"""The proof that comes with each decision."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from markupsafe import Markup
+
+from ....plots.numbers import short
+from ....problem.distribution import Distribution
+from ...widgets.readout import table, table_row, tag
+
+
+def certificate(fit: Any, worst: Distribution, noun: str, cost: str = "cost") -> Markup:
+    numbers = {
+        "value": (f"Worst-case {cost} of this {noun}", fit.value),
+        "lower_bound": (f"Proven: no {noun} is below", fit.lower_bound),
+        "expected_loss": (f"Drawn worst case: {cost}", worst.expected_loss),
+        "transport_cost": (f"… transport, of ε = {short(fit.problem.eps)}", worst.transport_cost),
+    }
+    mark = ("✓ certified", "good") if worst.certified else ("not certified", "bad")
+    verdict = ["… recomputed from its atoms", tag("span", mark[0], kind=mark[1])]
+    rows = [*number_rows(numbers, 6), table_row(verdict, data_number="certified")]
+    return table("CERTIFICATE", rows)
+
+
+def number_rows(numbers: Mapping[str, tuple[str, float]], digits: int) -> list[Markup]:
+    return [
+        table_row([label, short(value, digits)], data_number=key)
+        for key, (label, value) in numbers.items()
+    ]
+
+
+def percent(share: float, digits: int = 3) -> str:
+    return f"{short(100 * share, digits)}%"

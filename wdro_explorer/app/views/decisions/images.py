@@ -1,0 +1,69 @@
+"""Worst-case images of handwritten digits."""
+
+import numpy as np
+from markupsafe import Markup
+
+from ....models.decisions import DecisionsModel
+from ....models.decisions_images import ImagesScene
+from ....plots.decisions.gallery import Gallery
+from ...widgets.layout import box
+from ...widgets.readout import table, table_row, tag
+from .certificate import certificate
+
+ABOUT = (
+    "The first {count} of the 357 threes and eights in scikit-learn's digits (Alpaydin and "
+    "Kaynak), with pixels held from 0 to 1. The model is the robust linear SVM for this ball.",
+    "Orange is ink added and blue is ink removed, scaled to the largest change shown. A flipped "
+    "label is framed. Where an image's mass is split, its costliest part is shown.",
+)
+
+
+class ImagesTopic:
+    title = "Worst-case images"
+
+    def __init__(self, model: DecisionsModel) -> None:
+        self.gallery = Gallery()
+        self.page = box("fill", self.gallery.figure)
+
+    def draw(self, scene: ImagesScene) -> None:
+        self.gallery.draw(scene)
+
+    def describe(self, scene: ImagesScene) -> list[object]:
+        problem, redrawn, flipped = scene.fit.problem, len(scene.redrawn), len(scene.flipped)
+        subset = f"the first {problem.n} threes and eights"
+        if not scene.fit.theta.any():
+            why = f"With this budget no use of the pixels of {subset} beats a constant guess."
+            return [tag("b", "The model has given up. "), why, " Lower ε or raise κ."]
+        if not redrawn + flipped:
+            return [tag("b", "Nothing changes. "), f"The worst case is {subset} as they are."]
+        deeds = [f"redraws {redrawn}"] * bool(redrawn) + [f"relabels {flipped}"] * bool(flipped)
+        reasons = [
+            " It redraws those near the model's boundary, lending each the other digit's strokes."
+            * bool(redrawn),
+            " It relabels those that the model is surest of." * bool(flipped),
+        ]
+        opening = tag("b", f"The adversary {' and '.join(deeds)} of {subset}.")
+        return [opening, *reasons, " The most changed come first."]
+
+    def tabulate(self, scene: ImagesScene) -> Markup:
+        fit, worst = scene.fit, scene.images.distribution
+        problem, atoms = fit.problem, worst.atoms
+        margins = {
+            "The images as written": (problem.targets * fit.scores(problem.X), None),
+            "The worst case": (atoms.targets * fit.scores(atoms.features), atoms.weight),
+        }
+        rows = [
+            table_row([label, f"{np.average(margin <= 0, weights=masses):.0%}"])
+            for label, (margin, masses) in margins.items()
+        ]
+        errors = table("SHARE THAT THE MODEL GETS WRONG", rows) if fit.theta.any() else Markup()
+        about = (tag("p", text.format(count=problem.n), kind="muted") for text in ABOUT)
+        return (
+            certificate(fit, worst, "model", "loss")
+            + errors
+            + tag(
+                "h2",
+                "ABOUT",
+            )
+            + Markup().join(about)
+        )

@@ -1,0 +1,51 @@
+"""The robust classifier of 3 against 8, and the images that show best what its adversary does."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..methods.solving import solve
+from ..problem.checks import Indices
+from ..problem.fit import Fit
+from ..problem.progress import ProgressCallback
+from ..studies.decisions import WorstImages, digits_problem, worst_images
+
+if TYPE_CHECKING:
+    from .decisions import DecisionsModel
+
+UNITS = {1.0: 5.0, 2.0: 1.0, math.inf: 0.2}
+"""About the radius, for each p, at which the two digits can no longer be told apart."""
+SHOWN = 15
+
+
+class ImagesScene(NamedTuple):
+    """`flipped` and `redrawn` number the images whose label, or only whose pixels, changed."""
+
+    fit: Fit
+    images: WorstImages
+    flipped: Indices
+    redrawn: Indices
+
+    @property
+    def shown(self) -> Indices:
+        """The most changed of both kinds, and then untouched images if there is room."""
+        flipped = self.flipped[: max(SHOWN // 5, SHOWN - len(self.redrawn))]
+        untouched = np.delete(np.arange(self.fit.problem.n), self.images.most_changed)
+        return np.concatenate([flipped, self.redrawn, untouched])[:SHOWN]
+
+
+def scene(model: "DecisionsModel") -> Callable[[ProgressCallback], ImagesScene]:
+    count = model.image_count
+    ball = {"eps": model.image_eps, "p": model.image_p, "kappa": model.image_kappa}
+
+    def compute(progress: ProgressCallback) -> ImagesScene:
+        problem = model.derive("digits", digits_problem, count).replace(**ball)
+        fit = solve(problem, progress=progress)
+        images = worst_images(fit)
+        changed = images.most_changed
+        flips = (images.label_after != images.label_before)[changed]
+        return ImagesScene(fit, images, changed[flips], changed[~flips])
+
+    return compute

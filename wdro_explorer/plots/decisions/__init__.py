@@ -1,0 +1,1 @@
+"""Figures of portfolios, orders and worst-case images."""

@@ -1,0 +1,42 @@
+"""Pieces that several of these figures have."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bokeh.models import ColumnDataSource, FixedTicker
+
+from .. import style
+from ..numbers import short
+
+
+def source(*columns: str, name: str | None = None) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in columns}, name=name)
+
+
+def add_rule(plot: Any, colour: str = style.INK, **look: Any) -> ColumnDataSource:
+    """Vertical lines, at the `x` of the source that is returned."""
+    positions = source("x")
+    plot.vspan("x", source=positions, **{"line_color": colour, "line_width": 2, **look})
+    return positions
+
+
+def mark_decades(plot: Any, radii: Sequence[float], room: float = 1.0) -> None:
+    """Fit a logarithmic x axis to `radii`, and go on by the factor `room` for labels."""
+    low, high = float(radii[0]), float(radii[-1])
+    if (plot.x_range.start, plot.x_range.end) != (low, high * room):
+        ticks = [10.0**k for k in range(round(np.log10(low)), round(np.log10(high)) + 1)]
+        plot.x_range.update(start=low, end=high * room)
+        labels = {tick: short(tick) for tick in ticks}
+        plot.xaxis.update(
+            ticker=FixedTicker(ticks=ticks), major_label_overrides=labels, bounds=(low, high)
+        )
+
+
+def finish_legend(plot: Any, location: str) -> None:
+    style.dress(plot)
+    plot.legend.update(location=location, spacing=0, margin=4, background_fill_alpha=0.8)
+
+
+def clipped(name: str, length: int) -> str:
+    return name if len(name) <= length else name[: length - 1] + "…"

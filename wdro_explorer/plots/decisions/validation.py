@@ -1,0 +1,37 @@
+"""A portfolio's cost on later periods than it was fitted to, along ε."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bokeh.models import Range1d
+
+from .. import style
+from .parts import add_rule, mark_decades, source
+
+if TYPE_CHECKING:
+    from ...studies.radius import CrossValidation
+
+
+class ValidationPlot:
+    def __init__(self) -> None:
+        self.curve = source("x", "y", name="held-out")
+        self.best = source("x", "y")
+        plot = self.figure = style.new_figure(
+            "validation",
+            x_axis_type="log",
+            x_range=Range1d(1e-9, 1),
+            x_axis_label="radius ε",
+            y_axis_label="held-out cost",
+            min_border_right=14,
+        )
+        self.now = add_rule(plot, line_width=1)
+        plot.line(source=self.curve, color=style.ROBUST, line_width=2)
+        plot.scatter(source=self.best, color=style.ROBUST, size=9)
+
+    def draw(self, validation: "CrossValidation", eps: float) -> None:
+        radii, costs = validation.radii, validation.held_out_loss
+        chosen = radii == validation.eps
+        style.refill(self.curve, {"x": radii, "y": costs})
+        style.refill(self.best, {"x": radii[chosen], "y": costs[chosen]})
+        style.refill(self.now, {"x": [float(np.clip(eps, radii[0], radii[-1]))]})
+        mark_decades(self.figure, radii.tolist())

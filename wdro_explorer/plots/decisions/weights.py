@@ -1,0 +1,79 @@
+"""A portfolio's weights, stacked, along a logarithmic axis of ε."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bokeh.models import HoverTool, NumeralTickFormatter, Range1d
+from bokeh.palettes import Viridis256
+
+from ...problem.checks import Array
+from .. import style
+from .parts import add_rule, clipped, mark_decades, source
+
+MOST_BANDS = 12
+THINNEST_LABELLED = 0.055
+
+
+class WeightsPlot:
+    """`room` is the factor by which the axis goes on, to hold the assets' names."""
+
+    def __init__(self, name: str, title: str, room: float) -> None:
+        self._room = room
+        self.bands = source("xs", "ys", "colour", "asset", name=f"{name}-bands")
+        self.labels = source("x", "y", "text")
+        plot = self.figure = style.new_figure(
+            name,
+            title=title,
+            x_axis_type="log",
+            x_range=Range1d(1e-9, 1),
+            y_range=Range1d(0, 1),
+            x_axis_label="radius ε, in units of return",
+            y_axis_label="share of wealth",
+        )
+        plot.yaxis.formatter = NumeralTickFormatter(format="0%")
+        plot.grid.visible = False
+        bands = plot.patches(source=self.bands, fill_color="colour", line_color=style.PAPER)
+        plot.add_tools(HoverTool(renderers=[bands], tooltips="@asset", visible=False))
+        plot.text(
+            source=self.labels, anchor="center_left", x_offset=5, **style.label_style(size=11)
+        )
+        self.halo = add_rule(plot, style.PAPER, line_width=6)
+        self.now = add_rule(plot)
+
+    def draw(self, radii: Array, weights: Array, names: Sequence[str], eps: float) -> None:
+        """`weights` has a row for each radius. An ε off the axis is marked at its end."""
+        weights, names = _fewer(weights, names)
+        tops = weights.cumsum(axis=1)
+        shades = np.linspace(30, 250, len(names)).astype(int)
+        outlines = np.vstack([tops, (tops - weights)[::-1]])
+        style.refill(
+            self.bands,
+            {
+                "xs": [[*radii.tolist(), *radii[::-1].tolist()]] * len(names),
+                "ys": outlines.T.tolist(),
+                "colour": [Viridis256[shade] for shade in shades],
+                "asset": names,
+            },
+        )
+        wide = np.flatnonzero(weights[-1] >= THINNEST_LABELLED)
+        style.refill(
+            self.labels,
+            {
+                "x": np.full(len(wide), radii[-1]),
+                "y": (tops - weights / 2)[-1, wide],
+                "text": [clipped(names[j], 11) for j in wide],
+            },
+        )
+        for rule in (self.halo, self.now):
+            style.refill(rule, {"x": [float(np.clip(eps, radii[0], radii[-1]))]})
+        mark_decades(self.figure, radii.tolist(), self._room)
+
+
+def _fewer(weights: Array, names: Sequence[str]) -> tuple[Array, list[str]]:
+    """The assets that are ever held most, and the rest as one."""
+    if len(names) <= MOST_BANDS:
+        return weights, list(names)
+    kept = np.sort(np.argsort(-weights.max(axis=0))[: MOST_BANDS - 1])
+    rest = np.delete(weights, kept, axis=1)
+    labels = [*(names[j] for j in kept), f"{rest.shape[1]} others"]
+    return np.column_stack([weights[:, kept], rest.sum(axis=1)]), labels
