@@ -19,7 +19,7 @@ Model = tuple[Array, float]
 
 
 @cache
-def _dro_class() -> Any:
+def dro_module() -> Any:
     """Load only `dro`'s Wasserstein model: its package imports PyTorch and much else."""
     spec = importlib.util.find_spec("dro")
     if spec is None or spec.origin is None:
@@ -27,18 +27,26 @@ def _dro_class() -> Any:
     package = types.ModuleType("dro_linear")
     package.__path__ = [str(Path(spec.origin).parent / "linear_model")]
     sys.modules[package.__name__] = package
-    return importlib.import_module("dro_linear.wasserstein_dro").WassersteinDRO
-
-
-def dro_model(d: int, loss: str, **ball: float) -> Any:
-    model = _dro_class()(input_dim=d, model_type=loss, solver="CLARABEL")
-    model.update(ball)
-    return model
+    return importlib.import_module("dro_linear.wasserstein_dro")
 
 
 def dro(X: Array, y: Array, **settings: Any) -> Model:
-    fitted = dro_model(X.shape[1], **settings).fit(X, y)
-    return np.array(fitted["theta"]), float(fitted["b"])
+    model = _dro_model(X.shape[1], **settings)
+    model.fit(X, y)
+    return model.theta, float(model.b)
+
+
+def dro_with_worst_case(X: Array, y: Array, **settings: Any) -> Model:
+    """Its `worst_distribution` fits the model too."""
+    model = _dro_model(X.shape[1], **settings)
+    model.worst_distribution(X, y)
+    return model.theta, float(model.b)
+
+
+def _dro_model(d: int, loss: str, **ball: float) -> Any:
+    model = dro_module().WassersteinDRO(input_dim=d, model_type=loss, solver="CLARABEL")
+    model.update(ball)
+    return model
 
 
 def liblinear(X: Array, y: Array, eps: float, tol: float) -> Model:

@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 
+import wdro_explorer as wx
 from wdro_explorer.problem.checks import Array
 from wdro_explorer.problem.losses import LOSSES
 
 EXACT = ("svm", "logistic", "lad", "ols")
 EPS = 0.05
+SIZES = ((200, 2), (2000, 20), (10_000, 50))
+
+Row = tuple[object, ...]
 
 
 def sample(loss: str, n: int, d: int, correlation: float = 0.0) -> tuple[Array, Array]:
@@ -30,3 +34,7 @@ def balls(loss: str) -> Iterator[dict[str, Any]]:
     kappas = (math.inf,) if loss == "ols" else (1.0, math.inf)
     for p, kappa in itertools.product((1, 1.5, 2, math.inf), kappas):
         yield {"loss": loss, "eps": EPS, "p": p, "kappa": kappa}
+
+
+def relative_gap(fit: wx.Fit) -> float:
+    return (fit.value - fit.lower_bound) / fit.value

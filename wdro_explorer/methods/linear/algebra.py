@@ -1,6 +1,6 @@
 """Gram matrices and Cholesky factors, which is where the solvers spend their time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.linalg import qr
@@ -32,6 +32,12 @@ def gram(columns: Array, weights: Array | None = None) -> Array:
     return total
 
 
+def triangle(parts: Iterable[Array]) -> Array:
+    """The R with RᵀR = CCᵀ, by QR, for a C that comes a few columns at a time."""
+    stacked = np.vstack([np.linalg.qr(part.T, mode="r") for part in parts])
+    return np.asarray(np.linalg.qr(stacked, mode="r"))
+
+
 def well_conditioned_factor(matrix: Array) -> Array | None:
     """The Cholesky factor, unless some column is so nearly a mix of the others that digits go."""
     try:
@@ -55,7 +61,12 @@ def ridged_factor(matrix: Array) -> Array:
 
 def inverse_of(matrix: Array) -> Solve:
     """Multiplication by the inverse of a semidefinite matrix, of which the lower half is read."""
-    upper = ridged_factor(matrix).T
+    return inverse_of_factor(ridged_factor(matrix).T)
+
+
+def inverse_of_factor(upper: Array) -> Solve:
+    """Multiplication by the inverse of RᵀR, for an upper triangular R."""
+    upper = np.asfortranarray(upper)
     return lambda vector: dtrsv(upper, dtrsv(upper, vector, trans=1))
 
 
@@ -71,8 +82,8 @@ def inverse_of_wide(diagonal: Array, columns: Array) -> Solve:
     order = np.argsort(-sizes * scales**2)
     scales = scales[order]
     scaled = columns[order] * scales[:, None]
-    reflectors, triangle, _ = qr(scaled, mode="raw", pivoting=True, check_finite=False)
-    solve_top = inverse_of(np.eye(m) + gram(triangle))
+    reflectors, upper, _ = qr(scaled, mode="raw", pivoting=True, check_finite=False)
+    solve_top = inverse_of(np.eye(m) + gram(upper))
 
     def solve(vector: Array) -> Array:
         rotated = dormqr("L", "T", *reflectors, vector[order] * scales, 1)[0]

@@ -7,6 +7,7 @@ with gradient g = mean aᵢ·columnsᵢ. If g has no intercept part, and if the 
 
 then no model gains more from g than its steepness costs it, and the lines' height at x = 0 is a
 lower bound. A solver meets these conditions only roughly, so its dual point is repaired first.
+An entry of g that is within the rounding of its terms counts as met, and is charged at the model.
 """
 
 import math
@@ -20,16 +21,13 @@ from .algebra import gram, inverse_of
 from .design import Design
 from .program import Candidate, Dual, Program
 
-ROUNDING = 1e-14
-"""An entry of g this small beside its terms is 0, for data that differ in their last two digits."""
-
 
 def lower_bound(program: Program, candidate: Candidate) -> float:
     """Make the dual point feasible by shrinking it towards 0, and return its value."""
     design = program.design
     slopes, flips = _balanced(program, _admissible(program, candidate.dual))
     gradient = design.columns @ (design.weights * slopes)
-    noise = ROUNDING * _rms(slopes) * design.spreads
+    noise = _rms(slopes) * design.noise
     # Rounding is read in whichever way makes g cheaper: towards 0, unless Σ mixes its entries.
     believed = candidate.gradient if design.mixing and candidate.gradient is not None else 0.0
     rounding = (gradient - believed).clip(-noise, noise)
@@ -47,15 +45,16 @@ def projected(program: Program, candidate: Candidate) -> Candidate:
 
     Shrinking loses the same share of the bound as of g, which near ε = 0 is all of it.
     """
-    design, dual, believed = program.design, candidate.dual, candidate.gradient
-    for _ in range(4):
+    design, dual, goal = program.design, candidate.dual, candidate.gradient
+    for _ in range(5):
         slopes, flips = dual = _admissible(program, dual)
         gradient = design.columns @ (design.weights * slopes)
-        goal = _affordable(program, gradient, flips) if believed is None else believed
-        dual = Dual(slopes - _least_move(design, _room(program, dual), gradient - goal), flips)
-        if np.abs(_admissible(program, dual).slopes - dual.slopes).max() <= 1e-15:
+        goal = _affordable(program, gradient, flips) if goal is None else goal
+        if (np.abs(gradient - goal) <= _rms(slopes) * design.noise / 2).all():
             break
-        dual = _settled(program, dual)  # some slopes overshot their range, so the rest move again
+        dual = Dual(slopes - _least_move(design, _room(program, dual), gradient - goal), flips)
+        if (np.abs(_admissible(program, dual).slopes - dual.slopes) > 1e-15).any():
+            dual = _settled(program, dual)  # some overshot their range, so the rest move again
     return candidate._replace(dual=dual)
 
 
@@ -93,7 +92,7 @@ def _admissible(program: Program, dual: Dual) -> Dual:
     if isinstance(program.loss, SquaredLoss):
         return dual._replace(slopes=dual.slopes / max(_rms(dual.slopes), 1.0))
     lowest, highest = program.loss.slope_range
-    flips = dual.flips.clip(0.0, 1.0)
+    flips = dual.flips.clip(0.0, 1.0 if program.has_flips else 0.0)
     return Dual((dual.slopes - flips).clip(lowest, highest) + flips, flips)
 
 

@@ -10,16 +10,27 @@ The slacks are held in that order, followed by that of λ's floor.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...problem.checks import Array
 from .program import Program
-from .terms import Curvature, Term
+from .terms import Term
+
+
+class ConeCurvature(NamedTuple):
+    """A `Curvature` in w and λ, with one more square, which comes from the sum of the shares."""
+
+    diagonal: Array
+    shift: Array
+    corner: float
+    sum_in_w: Array
+    sum_in_lam: float
 
 
 class Cone(Term):
-    """Its vector is w and its scalar λ. Its curvature has one more part: `row` times itself."""
+    """Its vector is w and its scalar λ."""
 
     def __init__(self, program: Program) -> None:
         self.d, self.alpha, self.radius = program.design.d, 1 / program.q, program.radius
@@ -41,7 +52,7 @@ class Cone(Term):
         z = np.append(products / s[:3] / (2 * d, d, 1), slope - products.sum() / lam)
         return s.repeat((2 * d, d, 1, 1)), z.repeat((2 * d, d, 1, 1))
 
-    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> ConeCurvature:
         d, alpha, w, lam = self.d, self.alpha, vector, scalar
         z = stiffness * s
         above, below, positive = stiffness[:d], stiffness[d : 2 * d], stiffness[2 * d : -2]
@@ -80,7 +91,7 @@ class Cone(Term):
         diagonal = direct + leaning * self.side
         share = self.in_lam / diagonal
         corner += (remainder * direct * share) @ self.in_lam
-        return Curvature(diagonal, -leaning * share, corner)
+        return ConeCurvature(diagonal, -leaning * share, corner, self.row, self.row_lam)
 
     def gradient(self, aim: Array) -> tuple[Array, float]:
         d = self.d

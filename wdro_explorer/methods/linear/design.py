@@ -16,23 +16,30 @@ from ...problem.checks import Array
 from ...problem.losses import SquaredLoss
 from ...problem.metric import Metric
 from ...problem.problem import Problem
-from .algebra import blocks, gram, well_conditioned_factor
+from .algebra import blocks, gram, triangle, well_conditioned_factor
+
+ROUNDING = 1e-14
+"""The relative error that sums over the samples are allowed: their last two digits."""
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Attributes:
-    columns: One row for each of the `d` features, then one for the intercept if it is an unknown.
-    weights: Each sample's share of the mean.
-    to_theta: Takes w back to the user's features.
-    mixing: A full Σ, which is left for the norm to apply. Mixing columns of very different sizes
-        would bury the small ones in the rounding of the large.
-    centre, level, unit: The features' origin, the score at x = 0, and the size of t = 1.
+    """The samples, and the way back from x to the user's model.
+
+    Attributes:
+        columns: One row for each of the `d` features, then one for the intercept if it is unknown.
+        weights: Each sample's share of the mean.
+        noise: How far rounding may have moved the entries of each row of `columns`.
+        to_theta: Takes w back to the user's features.
+        centre, level, unit: The features' origin, the score at x = 0, and the size of t = 1.
+        mixing: A full Σ, which is left for the norm to apply. Mixing columns of very different
+            sizes would bury the small ones in the rounding of the large.
     """
 
     columns: Array
     offset: Array
     weights: Array
+    noise: Array
     d: int
     to_theta: Callable[[Array], Array]
     centre: Array
@@ -52,7 +59,7 @@ class Design:
     @cached_property
     def spreads(self) -> Array:
         """The root mean square of each column."""
-        return np.sqrt(np.vecdot(self.columns, self.columns) / self.n)
+        return _spreads(self.columns)
 
     def arguments(self, x: Array) -> Array:
         return x @ self.columns + self.offset
@@ -79,7 +86,9 @@ def make_design(problem: Problem, level: float, unit: float) -> Design:
         if problem.loss.classifies:
             columns *= problem.targets
     weights = np.full(len(offset), 1 / len(offset))
-    return Design(columns, offset, weights, problem.d, lambda w: w, centre, level, unit)
+    noise = ROUNDING * _spreads(columns)
+    noise[: problem.d] += np.spacing(np.abs(centre)) * (centre != 0)
+    return Design(columns, offset, weights, noise, problem.d, lambda w: w, centre, level, unit)
 
 
 def whitened(design: Design, problem: Problem) -> Design:
@@ -89,6 +98,7 @@ def whitened(design: Design, problem: Problem) -> Design:
         return replace(design, mixing=metric)
     if problem.sigma is not None:
         design.columns[: design.d] *= metric.root[:, None]
+        design.noise[: design.d] *= metric.root
     return replace(design, to_theta=metric.times_root)
 
 
@@ -99,24 +109,28 @@ def independent(design: Design) -> Design:
         return design
     spreads = design.spreads[: design.d]
     scales = np.divide(1, spreads, out=np.zeros(design.d), where=spreads > 0)
-    triangle = _triangle([features[:, block] for block in blocks(design.n, design.d)])
-    _, singular, axes = np.linalg.svd(triangle * scales, full_matrices=False)
-    # Centring exposes the rounding of a column that lies far from 0: that is no direction to fit.
-    rounding = 1e-14 * (
-        singular[0] + math.sqrt(design.n) * np.abs(axes) @ np.abs(design.centre * scales)
+    upper = triangle(features[:, block] for block in blocks(design.n, design.d))
+    _, singular, axes = np.linalg.svd(upper * scales, full_matrices=False)
+    rounding = ROUNDING * singular[0] + math.sqrt(design.n) * np.abs(axes) @ (
+        design.noise[: design.d] * scales
     )
-    kept = singular > rounding
+    kept = singular > 10 * rounding  # the rounding of dependent columns is no direction to fit
     basis = axes[kept] * scales * (math.sqrt(design.n) / singular[kept, None])
     columns = np.empty((len(basis) + design.size - design.d, design.n))
     np.matmul(basis, features, out=columns[: len(basis)])
     columns[len(basis) :] = design.columns[design.d :]
-    return replace(design, columns=columns, d=len(basis), to_theta=lambda w: w @ basis)
+    noise = np.append(np.abs(basis) @ design.noise[: design.d], design.noise[design.d :])
+    return replace(design, columns=columns, noise=noise, d=len(basis), to_theta=lambda w: w @ basis)
+
+
+def _spreads(columns: Array) -> Array:
+    return np.sqrt(np.vecdot(columns, columns) / columns.shape[1])
 
 
 def _column_means(X: Array) -> Array:
-    """Exact for a constant column, so that centring leaves it exactly 0."""
+    """Exact to the last digit for a column that lies far from 0, and so for a constant one."""
     means = np.full(len(X), 1 / len(X)) @ X
-    for j in np.flatnonzero(np.abs(means - X[0]) < 1e-9 * np.abs(means)):
+    for j in np.flatnonzero(np.abs(means - X[0]) < 0.1 * np.abs(means)):
         means[j] = X[0, j] + (X[:, j] - X[0, j]).mean()
     return means
 
@@ -145,11 +159,5 @@ def _compressed(X: Array, centre: Array, offset: Array) -> Array:
     products[d, d] = offset @ offset
     factor = well_conditioned_factor(products)
     if factor is None:  # the Gram matrix has lost too many digits, so factor the data itself
-        factor = _triangle([_centred(X[part], centre, offset[part]) for part in blocks(n, d)]).T
+        factor = triangle(_centred(X[part], centre, offset[part]) for part in blocks(n, d)).T
     return factor * math.sqrt((d + 1) / n)
-
-
-def _triangle(parts: list[Array]) -> Array:
-    """The R of the QR factoring of samples that come in `parts`, each held by columns."""
-    stacked = np.vstack([np.linalg.qr(part.T, mode="r") for part in parts])
-    return np.asarray(np.linalg.qr(stacked, mode="r"))

@@ -22,7 +22,7 @@ import numpy as np
 from ...problem.checks import Array
 from .algebra import Solve
 from .cone import Cone
-from .newton_matrix import invert_newton_matrix
+from .newton_matrix import NewtonMatrix
 from .program import SMALLEST_GAP, Candidate, Dual, Program
 from .terms import Kinks, sample_terms
 
@@ -39,9 +39,6 @@ class Point(NamedTuple):
     s: Array
     z: Array
     t: Array
-
-    def moved(self, step: "Point", length: float) -> "Point":
-        return Point(*[now + length * change for now, change in zip(self, step, strict=True)])
 
 
 class InteriorPoint:
@@ -62,13 +59,13 @@ class InteriorPoint:
         unknowns[self.lam] = self.cone.first_lam() if self.cone else 1.0
         inputs = zip(self.terms, self._inputs(unknowns, design.offset), strict=True)
         s, z = zip(*(term.start(*given) for term, given in inputs), strict=True)
-        self.point = Point(unknowns, np.concatenate(s), np.concatenate(z), design.offset)
+        self.point = Point(unknowns, np.concatenate(s), np.concatenate(z), design.offset.copy())
         ends = [0, *itertools.accumulate(map(len, s))]
         self.parts = [slice(*pair) for pair in itertools.pairwise(ends)]
         self.cone_part = slice(ends[len(self.samples)], None)
 
         self.gap_shares = self.point.s * self.point.z
-        self.gap_shares[self.cone_part] *= CONE_SHARE
+        self.gap_shares[self.cone_part] *= CONE_SHARE * design.n * design.weights.min()
         self.gap_shares /= self.gap_shares.sum()
         if neighbour:
             self._resume(neighbour)
@@ -85,10 +82,7 @@ class InteriorPoint:
     def steps(self) -> Iterator[float]:
         gap = float(self.point.s @ self.point.z)
         for count in range(MAX_STEPS):
-            solve = self._linearise(gap)
-            target, second_order = self._predict(solve, gap)
-            step = self._direction(solve, (target * self.gap_shares - second_order) / self.point.s)
-            self._advance(step, gap, target, self.bold and count < BOLD_STEPS)
+            self._step(gap, self.bold and count < BOLD_STEPS)
             gap = float(self.point.s @ self.point.z)
             yield gap
 
@@ -100,10 +94,17 @@ class InteriorPoint:
         gradient = np.zeros(self.lam)
         if self.cone:
             gradient[: self.design.d] = self.design.normed(self.cone.resistance(z[self.cone_part]))
-        return Candidate(unknowns[: self.lam], Dual(*np.add.reduce(duals)), gradient)
+        return Candidate(unknowns[: self.lam].copy(), Dual(*np.add.reduce(duals)), gradient)
+
+    def _step(self, gap: float, bold: bool) -> None:
+        solve = self._linearise(gap)
+        target, aim = self._predict(solve, gap)
+        step = self._direction(solve, aim)
+        del aim  # with a million samples, every vector counts
+        self._advance(step, gap, target, bold)
 
     def _predict(self, solve: Solve, gap: float) -> tuple[float, Array]:
-        """The gap to aim at, and the part of each product that a linear step would leave out."""
+        """The gap to go for, and the aim that gets there, allowing for what a linear step omits."""
         guess = self._direction(solve, np.zeros(len(self.point.s)))
         reach = min(1.0, self._room(guess))
         second_order = guess.s * guess.z
@@ -113,10 +114,11 @@ class InteriorPoint:
         target = max(
             gap * (reachable / gap) ** 3, min((0.1 if self.bold else 1.0) * bend, gap), SMALLEST_GAP
         )
-        return target, math.sqrt(reach) * second_order
+        del guess
+        return target, (target * self.gap_shares - math.sqrt(reach) * second_order) / self.point.s
 
     def _advance(self, step: Point, gap: float, target: float, bold: bool) -> None:
-        kinks, before = self.samples[-1], self.point
+        kinks = self.samples[-1]
         safe = length = min(1.0, (0.999 if bold else 0.99) * self._room(step))
         if bold and safe < 0.9 and isinstance(kinks, Kinks):
             length = max(safe, min(1.0, 9 * safe, 0.95 * self._room(step, self.cone_part)))
@@ -124,12 +126,15 @@ class InteriorPoint:
             length = term.trusted_length(length, gap)
         for term in self.terms:
             term.advance(length)
-        self.point = before.moved(step, length)
+        for now, change in zip(self.point, step, strict=True):
+            change *= length
+            now += change
         if length > safe and isinstance(kinks, Kinks):
             part = slice(self.cone_part.start)
             products = (gap + length * (target - gap)) * self.gap_shares[part]
-            s, z = self.point.s[part], self.point.z[part]
-            kinks.put_back(s, z, 0.05 * before.s[part], 0.2 * before.z[part], products)
+            kinks.put_back(
+                self.point.s[part], self.point.z[part], step.s[part], step.z[part], products
+            )
 
     def _inputs(self, unknowns: Array, t: Array) -> list[tuple[Array, float]]:
         """Each term's vector and scalar."""
@@ -141,21 +146,17 @@ class InteriorPoint:
     def _linearise(self, gap: float) -> Solve:
         unknowns, s, z, t = self.point
         self.stiffness = stiffness = z / s
-        curvatures = [
-            term.linearise(*given, s[part], stiffness[part])
-            for term, given, part in zip(
-                self.terms, self._inputs(unknowns, t), self.parts, strict=True
-            )
-        ]
-        of_cone = curvatures.pop() if self.cone else None
-        of_samples = curvatures.pop()
-        for smooth in curvatures:
-            of_samples = of_samples.plus(smooth.diagonal)
+        *smooth, last = self.samples
+        part, of_cone = slice(self.cone_part.start), None
+        of_samples = last.linearise(t, unknowns.item(-1), s[part], stiffness[part])
+        for term in smooth:
+            of_samples = of_samples.plus(term.linearise(t, 0.0, s[:0], s[:0]).diagonal)
+        if self.cone:
+            part, w = self.cone_part, self.design.normed(unknowns)
+            of_cone = self.cone.linearise(w, unknowns.item(self.lam), s[part], stiffness[part])
+        matrix = NewtonMatrix(self.design, len(unknowns), of_samples, of_cone)
         # Where many models tie, as with d > n, x can drift until rounding spoils its scores.
-        damping = None if self.bold else 1e-6 * gap * self.design.spreads**2
-        return invert_newton_matrix(
-            self.design, len(unknowns), damping, of_samples, of_cone, self.cone
-        )
+        return matrix.inverse() if self.bold else matrix.careful_inverse(damping=1e-6 * gap)
 
     def _direction(self, solve: Solve, aim: Array) -> Point:
         """Newton's step towards products s·z = s·aim."""

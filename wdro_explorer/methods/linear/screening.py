@@ -15,9 +15,6 @@ from .interior import InteriorPoint
 from .program import Candidate, Dual, Program
 from .terms import piece_table
 
-PILOT_GAP = 2e-2
-ROUGH_GAP = 3e-3
-"""By this gap it shows whether pooled samples stray, so a bad round need not be finished."""
 ROUNDS = 6
 
 
@@ -34,7 +31,7 @@ def pilot(program: Program) -> InteriorPoint:
         program, design.columns.take(rows, axis=1), design.offset[rows], np.ones(size)
     )
     method = InteriorPoint(few)
-    next((gap for gap in method.steps() if gap < PILOT_GAP), None)
+    next((gap for gap in method.steps() if gap < _pilot_error(program)), None)
     return method
 
 
@@ -54,10 +51,14 @@ class Screening:
         band = _usual_band(self.program) * (1.5 if from_pilot else 0.5)
         strays = np.empty(0, dtype=np.intp)
         for _ in range(ROUNDS):
+            rough = self.inner
             self._pool(int(band), strays)
             new = yield from self._solve_pooled()
-            strays = np.union1d(strays, new)
-            band = max(0.6 * _usual_band(self.program), 4 * len(strays))
+            if len(new) > band / 2:  # the band missed the answer, so this round's model is wild
+                self.inner, band = rough, 2.5 * band
+            else:
+                strays = np.union1d(strays, new)
+                band = max(0.6 * _usual_band(self.program), 4 * len(strays))
             if not new.size or band > self.design.n / 2:
                 return
 
@@ -68,9 +69,9 @@ class Screening:
 
     def _solve_pooled(self) -> Generator[float, None, Indices]:
         """Step until some samples are seen to have strayed, and return those."""
-        next_check = ROUGH_GAP
-        for gap in self.inner.steps():
-            if gap < next_check:
+        next_check = _pilot_error(self.program) / 5  # a bad round need not be finished
+        for count, gap in enumerate(self.inner.steps(), 1):
+            if gap < next_check or count % 8 == 0:
                 next_check = 1e-6
                 if (strays := self._strays()).size:
                     return strays
@@ -114,6 +115,11 @@ class Screening:
 def _usual_band(program: Program) -> int:
     """A fit to m samples misplaces about n√(d/m) of them all, so this m balances the two."""
     return int((program.design.n**2 * program.design.size) ** (1 / 3))
+
+
+def _pilot_error(program: Program) -> float:
+    """About how much a fit to m samples loses on them all: d/m. Closing more gap would be waste."""
+    return program.design.size / (2 * _usual_band(program))
 
 
 def _with_samples(program: Program, columns: Array, offset: Array, counts: Array) -> Program:

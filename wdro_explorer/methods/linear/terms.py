@@ -89,7 +89,8 @@ class Kinks(Term):
 
     def start(self, vector: Array, scalar: float, width: float = 1.0) -> tuple[Array, Array]:
         pieces = self.in_t * vector + (self.in_lam * scalar + self.offsets)
-        s = pieces.max(axis=0) + width - pieces
+        # A pool of many samples gets the products of one, or its barrier would outweigh the rest.
+        s = pieces.max(axis=0) - pieces + width * self.weights.min() / self.weights
         return s.ravel(), (self.weights / (s * (1 / s).sum(axis=0))).ravel()
 
     def resume(self, vector: Array, scalar: float, neighbour: Self) -> tuple[Array, Array]:
@@ -125,12 +126,16 @@ class Kinks(Term):
             pieces[-1] += self.in_lam[-1] * scalar_step
         return (level - pieces).ravel()
 
-    def put_back(self, s: Array, z: Array, least_s: Array, least_z: Array, products: Array) -> None:
-        """After a bold step, raise levels and multipliers in place until all are safely inside."""
+    def put_back(self, s: Array, z: Array, s_step: Array, z_step: Array, products: Array) -> None:
+        """After a bold step, raise levels and multipliers in place until all are safely inside.
+
+        A slack keeps a twentieth of what it was, a multiplier a fifth, and the two their product.
+        """
         shape = self.shares.shape
         slacks, multipliers = s.reshape(shape), z.reshape(shape)
-        slacks += np.maximum.reduce((least_s - s).reshape(shape), initial=0.0)
-        np.maximum(z, np.maximum(least_z, products / s), out=z)
+        slacks += np.maximum.reduce((-0.05 * s_step - 0.95 * s).reshape(shape), initial=0.0)
+        np.maximum(z, 0.2 * (z - z_step), out=z)
+        np.maximum(z, products / s, out=z)
         multipliers *= self.weights / np.add.reduce(multipliers)
 
     def dual(self, vector: Array, z: Array) -> Dual:

@@ -1,0 +1,53 @@
+"""Paths of radii, and the radius at which θ vanishes."""
+
+import math
+
+import numpy as np
+import pytest
+
+import wdro_explorer as wx
+from benchmarks.hard_cases_check import rival_value
+from benchmarks.solver_cases import EXACT, sample
+from wdro_explorer.methods.linear import critical_radius
+
+
+@pytest.mark.parametrize("loss", EXACT)
+@pytest.mark.parametrize(("n", "p", "kappa"), [(80, 2, math.inf), (80, math.inf, 1), (2000, 1, 3)])
+def test_path_equals_cold_solves_in_the_order_asked(loss, n, p, kappa):
+    problem = wx.Problem(*sample(loss, n, 4), loss=loss, p=p, kappa=kappa)
+    radii = [0.1, 0, 30, 0.1, *np.geomspace(0.02, 2, 9)]
+    seen = []
+    path = wx.solve_path(problem, radii, progress=seen.append)
+    assert [fit.problem.eps for fit in path] == radii
+    cold = [wx.solve(problem.replace(eps=eps)).value for eps in radii]
+    assert path.values == pytest.approx(cold, rel=1e-6)
+    assert all(
+        fit.lower_bound <= value * (1 + 1e-12) for fit, value in zip(path, cold, strict=True)
+    )
+    assert seen[-1].done == seen[-1].total == 12
+
+
+@pytest.mark.parametrize("p", [1, 2, math.inf])
+@pytest.mark.parametrize(
+    ("loss", "kappa"),
+    [*((loss, math.inf) for loss in EXACT), ("svm", 1), ("logistic", 1), ("logistic", 20)],
+)
+def test_theta_is_exactly_zero_past_the_critical_radius_and_not_before(loss, kappa, p):
+    X, y = sample(loss, 60, 3)
+    problem = wx.Problem(X, np.round(y), loss=loss, p=p, kappa=kappa)
+    radius = wx.solve_path(problem, [0.1]).critical_radius
+    before, at, after = (wx.solve(problem.replace(eps=radius * k)) for k in (0.99, 1, 1.5))
+    assert not at.theta.any() and not after.theta.any() and before.theta.any()
+    assert rival_value(at.problem) >= at.value * (1 - 1e-6)
+
+
+def test_critical_radius_of_a_median_fit_is_its_signs_slope():
+    X, y = sample("lad", 50, 3)
+    slope = np.linalg.norm(np.sign(y - np.median(y)) @ X / 50)
+    assert critical_radius(wx.Problem(X, y, loss="lad")) == pytest.approx(slope, rel=1e-5)
+
+
+@pytest.mark.parametrize("loss", ["lad", "ols"])
+def test_regression_with_movable_targets_has_no_critical_radius(loss):
+    path = wx.solve_path(wx.Problem(*sample(loss, 50, 3), loss=loss, kappa=1), [1000])
+    assert path.critical_radius is None and path[0].theta.any()

@@ -1,0 +1,179 @@
+"""The solver's answers against independent truth, and the properties that they must have."""
+
+import math
+import subprocess
+import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, QuantileRegressor
+
+import wdro_explorer as wx
+from benchmarks.hard_cases import hard_problem
+from benchmarks.hard_cases_check import faults, rival_value
+from benchmarks.solver_cases import EXACT, sample
+from wdro_explorer.methods.linear import interior, solver
+
+every_loss = pytest.mark.parametrize("loss", EXACT)
+
+
+def make(loss, n=120, d=6, **settings):
+    return wx.Problem(*sample(loss, n, d), loss=loss, **{"eps": 0.05} | settings)
+
+
+@pytest.mark.parametrize("first", range(0, 160, 40))
+def test_hard_cases_are_right_without_cvxpy(first):
+    for seed in set(range(first, first + 40)) - {100}:  # that one is large
+        fit = wx.solve(hard_problem(seed))
+        assert fit.solver != "cvxpy", seed
+        assert not faults(fit, rival_value(fit.problem)), seed
+
+
+@every_loss
+@pytest.mark.parametrize(
+    ("eps", "p", "kappa"), [(0, 2, 1), (0.05, 1.5, 1), (0.05, 1, math.inf), (9, 3, 2)]
+)
+def test_cvxpy_route_carries_its_own_proof(loss, eps, p, kappa):
+    problem = make(loss, 40, 3, eps=eps, p=p, kappa=kappa, sigma="mahalanobis")
+    fast, reference = wx.solve(problem), wx.solve(problem, solver="cvxpy")
+    assert reference.solver == "cvxpy" != fast.solver
+    assert not faults(reference, fast.value) and not faults(fast, reference.value)
+
+
+@pytest.mark.parametrize(
+    ("loss", "eps", "peer"),
+    [
+        ("ols", 0, LinearRegression()),
+        ("lad", 0, QuantileRegressor(alpha=0)),
+        ("lad", 0.1, QuantileRegressor(alpha=0.05)),
+        ("logistic", 0, LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)),
+        (
+            "logistic",
+            0.05,
+            LogisticRegression(
+                C=1 / (121 * 0.05), l1_ratio=1, solver="saga", tol=1e-9, max_iter=9999
+            ),
+        ),
+    ],
+)
+def test_matches_scikit_learn(loss, eps, peer):
+    fit = wx.solve(make(loss, 121, eps=eps, p=math.inf))
+    theta = np.ravel(peer.fit(fit.problem.X, fit.problem.y).coef_)
+    assert fit.theta == pytest.approx(theta, abs=1e-4)
+    assert (fit.theta == 0).tolist() == (np.abs(theta) < 1e-12).tolist()
+    assert (fit.theta == 0).any() == (eps > 0)
+
+
+def test_squared_loss_at_infinite_p_is_a_lasso():
+    fit = wx.solve(make("ols", p=math.inf))
+    lasso = Lasso(alpha=math.sqrt(0.05 * fit.empirical_loss), tol=1e-12)
+    theta = lasso.fit(fit.problem.X, fit.problem.y).coef_
+    assert fit.theta == pytest.approx(theta, abs=1e-6)
+    assert (fit.theta == 0).tolist() == (theta == 0).tolist() and (theta == 0).any()
+
+
+@every_loss
+def test_value_rises_with_eps_and_falls_with_kappa(loss):
+    values = np.array(
+        [
+            [wx.solve(make(loss, eps=eps, kappa=kappa, p=3)).value for eps in (0, 0.01, 0.1, 1)]
+            for kappa in (0.1, 1, 10, math.inf)
+        ]
+    )
+    assert np.diff(values, axis=1).min() > -1e-6 and np.diff(values, axis=0).max() < 1e-6
+    assert values[0, 2] > values[3, 2] > values[3, 0]
+
+
+@every_loss
+@pytest.mark.parametrize("p", [1, 1.5, math.inf])
+def test_row_order_label_names_and_units_do_not_matter(loss, p):
+    problem = make(loss, p=p, kappa=2)
+    rng = np.random.default_rng(0)
+    rows, units = rng.permutation(problem.n), 10 ** rng.uniform(-5, 5, problem.d)
+    y = np.where(problem.y > 0, "a", "b") if problem.loss.classifies else problem.y + 1e4
+    other = problem.replace(X=(problem.X[rows] + 50) * units, y=y[rows], sigma=units**-2)
+    assert wx.solve(other).value == pytest.approx(wx.solve(problem).value, rel=1e-6)
+
+
+@every_loss
+@pytest.mark.parametrize(("n", "d"), [(6000, 3), (15, 400)])
+def test_tall_and_wide_data(loss, n, d):
+    fit = wx.solve(make(loss, n, d, kappa=1, p=1.5))
+    assert fit.solver == "interior-point" and not faults(fit, math.inf)
+
+
+def test_far_more_features_than_samples_cost_no_square_matrix():
+    problem = make("svm", 20, 5000)
+    tracemalloc.start()
+    wx.solve(problem), wx.solve(problem.replace(eps=0))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 15 * problem.X.nbytes
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "eps", "expected"),
+    [
+        ([-2, -1, 1, 2], [0, 0, 1, 1], 0, True),
+        ([-2, -1, 0, 0, 0, 1, 2], [0, 0, 0, 1, 1, 1, 1], 0, True),  # apart from ties
+        ([-2, -1, 1, 2], [0, 0, 1, 1], 1e-6, False),
+        ([-200, -1, 1e-3, 0, 1, 200], [0, 0, 0, 1, 1, 1], 0, False),
+    ],
+)
+def test_separable_classes_have_no_minimiser(X, y, eps, expected):
+    fit = wx.solve(wx.Problem(X, y, eps=eps))
+    assert fit.no_minimiser is expected and not faults(fit, math.inf)
+    assert not wx.solve(fit.problem.replace(loss="svm")).no_minimiser
+
+
+@pytest.mark.parametrize("loss", ["lad", "ols"])
+@pytest.mark.parametrize("kappa", [1, math.inf])
+@pytest.mark.parametrize("eps", [0, 0.1])
+def test_constant_target(loss, kappa, eps):
+    fit = wx.solve(make(loss, eps=eps, kappa=kappa).replace(y=np.full(120, 0.1)))
+    assert not fit.theta.any() and fit.intercept == pytest.approx(0.1)
+    assert fit.value == pytest.approx(eps / kappa)
+
+
+def test_cvxpy_takes_over_and_failure_is_never_hidden(monkeypatch):
+    monkeypatch.setattr(interior, "MAX_STEPS", 2)
+    assert wx.solve(make("svm")).solver == "cvxpy"
+    monkeypatch.setattr("wdro_explorer.methods.linear.reference.ATTEMPTS", ({"max_iter": 3},))
+    with pytest.raises(wx.CertificationError, match="gap of"):
+        wx.solve(make("svm"))
+
+
+@every_loss
+def test_progress_rises_and_can_cancel(loss):
+    seen = []
+    wx.solve(make(loss, 5000, 3), progress=seen.append)
+    done = [report.done for report in seen]
+    assert len(done) > 2 and done == sorted(done) and done[-1] == seen[-1].total
+
+    def cancel(report):
+        raise wx.Cancelled
+
+    with pytest.raises(wx.Cancelled):
+        wx.solve(make(loss), progress=cancel)
+
+
+def test_too_many_features_are_refused():
+    with pytest.raises(wx.InputError, match="at most 10,000 columns"):
+        wx.solve(wx.Problem(np.eye(2, solver.MAX_FEATURES + 1), [0, 1]))
+
+
+def test_threads_do_not_disturb_each_other():
+    problems = [make(loss, kappa=kappa) for loss in EXACT for kappa in (1, math.inf)] * 2
+    with ThreadPoolExecutor(4) as pool:
+        together = [fit.value for fit in pool.map(wx.solve, problems)]
+    assert together == [wx.solve(problem).value for problem in problems]
+
+
+def test_a_plain_solve_loads_nothing_heavy():
+    script = (
+        "import sys, wdro_explorer as wx; wx.solve(wx.Problem([1, 2, 3], [0, 1, 0], kappa=1));"
+        "assert not {'cvxpy', 'sklearn', 'scipy.optimize', 'scipy.stats'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
