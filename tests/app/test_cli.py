@@ -61,7 +61,7 @@ def test_bundled_data(capsys):
         ("fit nowhere.csv", "'nowhere.csv' does not exist"),
         ("fit .", "cannot be read"),
         ("fit", "required: FILE"),
-        ("fit clouds --eps much", "--eps: invalid float"),
+        ("fit clouds --eps much", "--eps: must be a number or cv"),
         ("fit clouds --eps -1", "eps must be a number in [0, ∞)"),
         ("fit clouds --loss hinge", "loss must be one of"),
         ("fit clouds --loss ols", "'label' must hold numbers"),

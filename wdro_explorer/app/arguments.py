@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import math
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..problem.errors import InputError
 
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from ..problem.progress import Progress, ProgressCallback
     from ..studies.dataset import Dataset
     from ..studies.files.table import Table
+    from ..studies.radius import CrossValidation
 
 SIGMAS = {"standardize": "standardize", "mahalanobis": "mahalanobis", "identity": None}
+CROSS_VALIDATE = "cv"
 
 
 def add_data_arguments(parser: ArgumentParser, *, optional: bool = False) -> None:
@@ -49,14 +51,20 @@ def add_data_arguments(parser: ArgumentParser, *, optional: bool = False) -> Non
     add("--encoding", metavar="NAME", help="the text's encoding, such as cp1250")
 
 
-def add_problem_arguments(parser: ArgumentParser) -> None:
+def add_problem_arguments(parser: ArgumentParser, default_eps: str = "0.1") -> None:
     add = parser.add_argument_group("problem").add_argument
     add(
         "--loss",
         metavar="L",
         help="svm or logistic for classes, lad or ols for numbers (default: logistic or ols)",
     )
-    add("--eps", metavar="E", type=float, default=0.1, help="the ball's radius (default: 0.1)")
+    add(
+        "--eps",
+        metavar="E",
+        type=_radius,
+        default=default_eps,
+        help=f"the ball's radius, or cv to cross-validate it (default: {default_eps})",
+    )
     add("--p", type=float, default=2.0, help="the ground norm, from 1 to inf (default: 2)")
     add(
         "--kappa",
@@ -97,19 +105,36 @@ def load_data(args: Namespace, *, any_class: bool = False) -> Dataset:
 def load_table(path: str, args: Namespace) -> Table:
     from ..studies.files.table import read_table
 
-    options = {name: vars(args)[name] for name in ("sheet", "header_row", "decimal", "encoding")}
-    return read_table(path, **options)
+    return read_table(path, **reading_options(args))
 
 
-def make_problem(data: Dataset, args: Namespace) -> Problem:
-    return data.problem(
+def reading_options(args: Namespace) -> dict[str, Any]:
+    return {name: vars(args)[name] for name in ("sheet", "header_row", "decimal", "encoding")}
+
+
+def pose(data: Dataset, args: Namespace) -> tuple[Problem, CrossValidation | None]:
+    """The problem that the arguments state, and the search that chose its ε if they ask for one."""
+    searching = args.eps == CROSS_VALIDATE
+    problem = data.problem(
         **({} if args.loss is None else {"loss": args.loss}),
-        eps=args.eps,
+        eps=0.0 if searching else args.eps,
         p=args.p,
         kappa=args.kappa,
         sigma=SIGMAS[args.sigma],
         fit_intercept=not args.no_intercept,
     )
+    if not searching:
+        return problem, None
+    from ..studies.radius import cross_validate
+
+    try:
+        with progress_bar("Cross-validating") as progress:
+            search = cross_validate(problem, progress=progress)
+    except InputError as cause:
+        raise InputError(
+            "--eps", f"must be a number, as cross-validation fails: {cause}"
+        ) from cause
+    return problem.replace(eps=search.eps), search
 
 
 @contextmanager
@@ -129,6 +154,13 @@ def progress_bar(title: str) -> Iterator[ProgressCallback | None]:
             bar.update(progress.done - bar.n)
 
         yield show
+
+
+def _radius(text: str) -> float | str:
+    try:
+        return CROSS_VALIDATE if text.lower() == CROSS_VALIDATE else float(text)
+    except ValueError:
+        raise ArgumentTypeError(f"must be a number or {CROSS_VALIDATE}, not {text!r}") from None
 
 
 def _load_bundled(args: Namespace, task: Task | None) -> Dataset:

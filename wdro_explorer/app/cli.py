@@ -14,10 +14,10 @@ from types import ModuleType
 from typing import NoReturn
 
 from ..problem.errors import CertificationError
-from . import fit_command, serve_command
+from . import fit_command, report_command, serve_command
 
 PROGRAM = "wdro-explorer"
-COMMANDS: dict[str, ModuleType] = {"fit": fit_command}
+COMMANDS: dict[str, ModuleType] = {"fit": fit_command, "report": report_command}
 
 
 class _Parser(ArgumentParser):

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import math
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .arguments import (
     add_data_arguments,
     add_problem_arguments,
     load_data,
-    make_problem,
+    pose,
     progress_bar,
 )
 
@@ -33,8 +34,14 @@ def run(args: Namespace) -> None:
     from ..methods.solving import solve
 
     data = load_data(args)
+    problem, search = pose(data, args)
+    if search is not None:
+        chosen = (
+            f"eps has the least held-out loss of {len(search.radii)} radii, by cross-validation."
+        )
+        data = replace(data, notes=(*data.notes, chosen))
     with progress_bar("Solving") as progress:
-        fit = solve(make_problem(data, args), progress=progress)
+        fit = solve(problem, progress=progress)
     print(_as_json(fit, data, args.sigma) if args.json else _as_text(fit, data, args.sigma))
 
 

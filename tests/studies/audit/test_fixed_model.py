@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 import wdro_explorer as wx
 from tests.truth import best_transport, cost_matrix, grid_worst_case, random_problem, random_sigma
 from wdro_explorer.studies.audit.adapter import evaluate_estimator
-from wdro_explorer.studies.audit.adversary import adversary_features, adversary_rows
+from wdro_explorer.studies.audit.adversary import adversary_features, adversary_rows, fragile_rows
 from wdro_explorer.studies.audit.curves import risk_curve
 
 
@@ -129,3 +129,13 @@ def test_a_regressor_keeps_its_predictions(model):
 def test_a_model_that_does_not_fit_the_data_is_refused(model, cause):
     with pytest.raises(wx.InputError, match=cause):
         evaluate_estimator(wx.Problem(FRAME, LABELS), model)
+
+
+@pytest.mark.parametrize("kappa", [0.4, np.inf])
+def test_fragile_rows_are_those_that_the_worst_error_rate_counts(kappa):
+    fit = wx.solve(wx.load_dataset("clouds").problem(eps=0.1, kappa=kappa))
+    rows, curve = fragile_rows(fit), wx.risk_curve(fit, [0.1])
+    assert len(rows) == int(60 * (curve.worst_error[0] - curve.empirical_error))
+    distances = fit.arguments[rows.index] / np.linalg.norm(fit.theta)
+    assert rows.cost.to_numpy() == pytest.approx(np.minimum(distances, kappa))
+    assert rows.cost.sum() <= 0.1 * 60 and (rows.margin > 0).all()

@@ -9,7 +9,8 @@ from ...problem.distribution import Distribution
 from ...problem.errors import InputError
 from ...problem.fit import Fit
 from ...problem.metric import spreads
-from .scoring import linear_fit
+from .curves import prediction_prices
+from .scoring import linear_fit, mistakes
 
 
 def adversary_rows(
@@ -25,9 +26,7 @@ def adversary_rows(
     Where the worst case is not attained, the one row that escapes is a choice: any would serve.
     """
     problem = linear_fit(fit).problem
-    rows = np.arange(1, problem.n + 1) if row_numbers is None else np.asarray(row_numbers)
-    if rows.shape != (problem.n,):
-        raise InputError("row_numbers", f"must have {problem.n} entries, not shape {rows.shape}")
+    rows = _read_row_numbers(row_numbers, problem.n)
     features, targets, weight, sources = (worst or worst_distribution(fit)).atoms
 
     def per_sample(values: np.ndarray) -> np.ndarray:
@@ -44,7 +43,7 @@ def adversary_rows(
             "target": problem.y,
             "loss": loss,
             "worst_loss": loss + harm,
-            "harm_share": _shares(harm),
+            "harm_share": _shares(harm).round(13),  # so that equal shares tie, and loss decides
             "budget_share": _shares(
                 per_sample(problem.transport_costs(features, targets, sources))
             ),
@@ -79,6 +78,30 @@ def adversary_features(fit: Fit, worst: Distribution | None = None) -> pd.DataFr
         }
     )
     return table.sort_values("harm_share", ascending=False, kind="stable")
+
+
+def fragile_rows(fit: Fit, row_numbers: ArrayLike | None = None) -> pd.DataFrame:
+    """The rows that a classifier gets right but the budget can make wrong, cheapest first.
+
+    This adversary is after mistakes, not loss. It can afford all of these rows together. Columns:
+    `row`, `target`, `margin`, and the `cost` of moving the row to the boundary or flipping it.
+    """
+    problem = linear_fit(fit).problem
+    if not problem.loss.classifies or problem.support is not None:
+        raise InputError("fit", "must be a classifier's, with no support")
+    rows, prices = _read_row_numbers(row_numbers, problem.n), prediction_prices(fit)
+    right = np.flatnonzero(~mistakes(fit, problem.X, problem.targets))
+    offers = right[np.argsort(fit.arguments[right], kind="stable")]
+    bought = offers[np.cumsum(prices[offers]) <= problem.eps * problem.n]
+    columns = {"row": rows, "target": problem.y, "margin": fit.arguments, "cost": prices}
+    return pd.DataFrame({name: values[bought] for name, values in columns.items()}, index=bought)
+
+
+def _read_row_numbers(row_numbers: ArrayLike | None, n: int) -> np.ndarray:
+    rows = np.arange(1, n + 1) if row_numbers is None else np.asarray(row_numbers)
+    if rows.shape != (n,):
+        raise InputError("row_numbers", f"must have {n} entries, not shape {rows.shape}")
+    return rows
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from ...methods.solving import evaluate
 from ...problem.checks import Array
 from ...problem.fit import Fit
 from ...problem.metric import spreads
+from ...problem.progress import Progress, ProgressCallback
 from ...problem.risk import has_closed_form, worst_case_risk
 from ..radius.grid import frozen, read_radii
 from .scoring import linear_fit, mistakes
@@ -23,7 +24,9 @@ from .scoring import linear_fit, mistakes
 class RiskCurve:
     """Arrays along `radii`. The error rates are None for regression.
 
-    With a `support` they ignore its walls, so the true range can be narrower.
+    Attributes:
+        errors_are_exact: False with a `support`. The error rates then ignore its walls, so they
+            only bound the true range from outside.
     """
 
     radii: Array
@@ -32,20 +35,28 @@ class RiskCurve:
     worst_error: Array | None = None
     best_error: Array | None = None
     empirical_error: float | None = None
+    errors_are_exact: bool = True
 
 
-def risk_curve(fit: Fit, radii: ArrayLike | None = None) -> RiskCurve:
+def risk_curve(
+    fit: Fit, radii: ArrayLike | None = None, *, progress: ProgressCallback | None = None
+) -> RiskCurve:
     """The model's risk at each radius, in rising order. The model itself stays as it is.
 
     By default the radii are 0, the fit's own, and a log grid up to where the model is useless.
     """
     problem = linear_fit(fit).problem
     grid = _default_radii(fit) if radii is None else read_radii(problem, np.atleast_1d(radii), None)
-    losses = frozen([worst_loss(fit, float(eps)) for eps in grid])
+    values = []
+    for eps in grid:
+        values.append(worst_loss(fit, float(eps)))
+        if progress:
+            progress(Progress(len(values), len(grid)))
+    losses = frozen(values)
     if not problem.loss.classifies:
         return RiskCurve(radii=grid, worst_loss=losses, empirical_loss=fit.empirical_loss)
     wrong = mistakes(fit, problem.X, problem.targets)
-    prices, error = _prices(fit), float(wrong.mean())
+    prices, error = prediction_prices(fit), float(wrong.mean())
     return RiskCurve(
         radii=grid,
         worst_loss=losses,
@@ -53,6 +64,7 @@ def risk_curve(fit: Fit, radii: ArrayLike | None = None) -> RiskCurve:
         worst_error=frozen((wrong.sum() + _bought(prices, ~wrong, grid)) / problem.n),
         best_error=frozen((wrong.sum() - _bought(prices, wrong, grid)) / problem.n),
         empirical_error=error,
+        errors_are_exact=problem.support is None,
     )
 
 
@@ -63,7 +75,7 @@ def worst_loss(fit: Fit, eps: float) -> float:
     return evaluate(problem, fit.theta, fit.intercept).value
 
 
-def _prices(fit: Fit) -> Array:
+def prediction_prices(fit: Fit) -> Array:
     """The cost of turning each sample from right to wrong, or back."""
     problem = fit.problem
     if fit.steepness == 0:
@@ -82,7 +94,7 @@ def _bought(prices: Array, on_offer: NDArray[np.bool_], radii: Array) -> Array:
 def _default_radii(fit: Fit) -> Array:
     problem = fit.problem
     if problem.loss.classifies:
-        reach = float(_prices(fit).mean())
+        reach = float(prediction_prices(fit).mean())
     else:
         slope = max(fit.steepness**problem.power, 1 / problem.kappa)
         size = float(np.mean(np.abs(fit.arguments) ** problem.power))

@@ -31,6 +31,17 @@ class Score(NamedTuple):
     shifted_error: float | None
 
 
+class Comparison(NamedTuple):
+    """The part of an audit that needs no transport. `inside` is whether the support holds it."""
+
+    fit: Fit
+    n_shifted: int
+    inside: bool
+    model: Score
+    ordinary: Score
+    winner: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ShiftAudit:
     """What happened to `fit` on the shifted rows.
@@ -61,28 +72,38 @@ def audit_shift(
 ) -> ShiftAudit:
     """Judge the model on a second data set, beside the ordinary fit to the first."""
     problem = linear_fit(fit).problem
-    features = _read_like(problem, X)
-    targets = _read_targets_like(problem, y, len(features))
+    features, targets = read_shifted(problem, X, y)
     distance = wasserstein_distance(problem, features, targets, fit.theta, progress)
-    plain = ordinary_fit(problem)
+    return judge(compare(fit, ordinary_fit(problem), features, targets), distance)
+
+
+def compare(fit: Fit, plain: Fit, features: Array, targets: Array) -> Comparison:
     model, ordinary = (_score(each, features, targets) for each in (fit, plain))
     error = standard_error(plain.losses(features, targets) - fit.losses(features, targets))
-    sign = advantage_sign(ordinary.shifted_loss, model.shifted_loss, error)
+    winner = ("neither", "model", "ordinary")[
+        advantage_sign(ordinary.shifted_loss, model.shifted_loss, error)
+    ]
+    support = fit.problem.support
+    inside = support is None or bool(support.contains(features).all())
+    return Comparison(fit, len(features), inside, model, ordinary, winner)
+
+
+def judge(comparison: Comparison, distance: Distance) -> ShiftAudit:
+    fit, n_shifted, inside, model, ordinary, winner = comparison
     is_infinite = distance.upper == math.inf
     # Mass outside the support is outside the ball, however near it is.
-    inside = problem.support is None or bool(problem.support.contains(features).all())
     bounded = inside and not is_infinite
     audit = ShiftAudit(
         fit=fit,
-        n_shifted=len(features),
+        n_shifted=n_shifted,
         distance=distance,
         covered=_is_covered(fit, distance, model.shifted_loss) if inside else False,
         guarantee=fit.value,
         guarantee_at_distance=worst_loss(fit, distance.upper) if bounded else math.inf,
         model=model,
         ordinary=ordinary,
-        winner=("neither", "model", "ordinary")[sign],
-        suggested_kappa=_finite_kappa(problem) if is_infinite else None,
+        winner=winner,
+        suggested_kappa=_finite_kappa(fit.problem) if is_infinite else None,
     )
     place = _coverage(audit) if inside else "Some shifted rows lie outside the support."
     return replace(audit, verdict=f"{place} {_outcome(audit)} {_comparison(audit)}")
@@ -105,9 +126,18 @@ def audit_group(
         raise InputError("held_out", f"must be one of several groups ({found}), not {held_out!r}")
     if problem.loss.classifies and np.ptp(problem.targets[~shifted]) == 0:
         raise InputError("held_out", f"{held_out!r} leaves only one class to train on")
-    rest = problem.take(np.flatnonzero(~shifted))
-    trained = evaluate(rest, fit.theta, fit.intercept) if fit.solver is None else solve(rest)
+    trained = retrain(fit, problem.take(np.flatnonzero(~shifted)))
     return audit_shift(trained, problem.X[shifted], problem.y[shifted], progress=progress)
+
+
+def retrain(fit: Fit, problem: Problem) -> Fit:
+    return evaluate(problem, fit.theta, fit.intercept) if fit.solver is None else solve(problem)
+
+
+def read_shifted(problem: Problem, X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    """Other rows as the problem's own are held: its columns, and numeric targets."""
+    features = _read_like(problem, X)
+    return features, _read_targets_like(problem, y, len(features))
 
 
 def _read_like(problem: Problem, X: ArrayLike) -> Array:

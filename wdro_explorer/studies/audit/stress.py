@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
@@ -145,16 +145,22 @@ def stress_test(
         raise InputError("levels", f"must be shares of at most 0.5, not {grid[-1]:g}")
     splits = fold_splits(problem, folds, seed)
     given = fit if fit.solver is None else None
+    scores: list[Array] = []
+
+    def report(levels_done: int) -> None:
+        if progress:
+            progress(Progress(len(scores) * len(grid) + levels_done, len(splits) * len(grid)))
+
+    # Only a fold in this thread can report, and so be cancelled, between its solves.
+    local_report = report if effective_n_jobs(n_jobs) == 1 else None
     outcomes = Parallel(n_jobs, return_as="generator")(
-        delayed(_run_fold)(problem, split, stress, grid, given, rng)
+        delayed(_run_fold)(problem, split, stress, grid, given, rng, local_report)
         for split, rng in zip(splits, generator(seed).spawn(len(splits)), strict=True)
     )
-    scores = []
     with closing(outcomes):
         for outcome in outcomes:
             scores.append(outcome)
-            if progress:
-                progress(Progress(len(scores), len(splits)))
+            report(0)
     return _summarise(problem, stress, grid, *np.concatenate(scores, axis=-1))
 
 
@@ -166,7 +172,13 @@ def _read_levels(levels: ArrayLike) -> Array:
 
 
 def _run_fold(
-    problem: Problem, split: Split, stress: str, levels: Array, given: Fit | None, rng: Generator
+    problem: Problem,
+    split: Split,
+    stress: str,
+    levels: Array,
+    given: Fit | None,
+    rng: Generator,
+    report: Callable[[int], None] | None,
 ) -> Array:
     """Losses and mistakes, each indexed by model, level and held-out row."""
     kind, training = STRESSES[stress], problem.take(split.training)
@@ -177,6 +189,8 @@ def _run_fold(
     scores = np.empty((2, 2 + (given is not None), len(levels), len(targets)))
     models: list[Fit] = []
     for k, level in enumerate(levels):
+        if report and k:
+            report(k)
         if kind.corrupts_training or not models:
             count = round(level * training.n) if kind.corrupts_training else 0
             seen = _corrupt(training, ranks < count, donors)

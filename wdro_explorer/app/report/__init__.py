@@ -1,0 +1,1 @@
+"""What leaves the explorer: an offline report, and code that reproduces a result."""
