@@ -41,7 +41,7 @@ def _path_cost(n: int, d: int, ball: dict) -> tuple[float, float]:
 
 
 def scale_rows() -> Iterator[Row]:
-    """Memory counts the data itself, `Problem`'s copy of it and everything the solve allocates."""
+    """Memory is the peak allocated, `Problem`'s copy included, over the size of X."""
     for loss in EXACT:
         for kappa in (1.0, math.inf):
             (small, _, _), (large, memory, gap) = (
@@ -68,7 +68,7 @@ def _at_scale(loss: str, kappa: float, n: int) -> tuple[float, float, float]:
     gap = relative_gap(solve())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return timed(solve, budget=0.5)[0], 1 + peak / (X.nbytes + y.nbytes), gap
+    return timed(solve, budget=0.5)[0], peak / X.nbytes, gap
 
 
 def _with_peers(name: str) -> Iterator[Row]:

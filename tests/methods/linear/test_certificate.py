@@ -10,6 +10,7 @@ from benchmarks.solver_cases import EXACT, sample
 from wdro_explorer.methods.linear.certificate import lower_bound, projected
 from wdro_explorer.methods.linear.design import independent
 from wdro_explorer.methods.linear.interior import InteriorPoint
+from wdro_explorer.methods.linear.newton import Newton, suits_newton
 from wdro_explorer.methods.linear.program import Dual, make_program
 from wdro_explorer.methods.linear.solver import Solver
 from wdro_explorer.problem.losses import LOSSES
@@ -22,7 +23,10 @@ def test_no_spoilt_dual_point_proves_too_much(loss, eps, p, kappa):
     problem = wx.Problem(np.c_[X, X[:, 0]] + 5, y, loss=loss, eps=eps, p=p, kappa=kappa)
     best, design = wx.solve(problem).value, Solver(problem).robust_design
     program = make_program(problem, design if eps else independent(design))
-    method, rng = InteriorPoint(program), np.random.default_rng(0)
+    method, rng = (
+        (Newton if suits_newton(program) else InteriorPoint)(program),
+        np.random.default_rng(0),
+    )
     next(gap for gap in method.steps() if gap < 1e-9)
     found = method.candidate()
     bounds = []

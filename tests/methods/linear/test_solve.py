@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, QuantileRegressor
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import wdro_explorer as wx
 from benchmarks.hard_cases import hard_problem
@@ -166,8 +167,10 @@ def test_too_many_features_are_refused():
 
 def test_threads_do_not_disturb_each_other():
     problems = [make(loss, kappa=kappa) for loss in EXACT for kappa in (1, math.inf)] * 2
-    with ThreadPoolExecutor(4) as pool:
+    with threadpool_limits(2), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
         together = [fit.value for fit in pool.map(wx.solve, problems)]
+        assert threadpool_info() == before
     assert together == [wx.solve(problem).value for problem in problems]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.linalg import qr
 from scipy.linalg.blas import dtrsv
-from scipy.linalg.lapack import dormqr
+from scipy.linalg.lapack import dormqr, dpotrf
 
 from ...problem.checks import Array
 
@@ -40,28 +40,24 @@ def triangle(parts: Iterable[Array]) -> Array:
 
 def well_conditioned_factor(matrix: Array) -> Array | None:
     """The Cholesky factor, unless some column is so nearly a mix of the others that digits go."""
-    try:
-        factor = np.asarray(np.linalg.cholesky(matrix), float)
-    except np.linalg.LinAlgError:
-        return None
-    return factor if (factor.diagonal() ** 2 > 1e-6 * matrix.diagonal()).all() else None
-
-
-def ridged_factor(matrix: Array) -> Array:
-    """The Cholesky factor of a semidefinite matrix, whose diagonal is raised just enough."""
-    diagonal = np.einsum("ii->i", matrix)
-    for ridge in (1e-15, 1e-13, 1e-10):
-        diagonal *= 1 + ridge
-        try:
-            return np.asarray(np.linalg.cholesky(matrix), float)
-        except np.linalg.LinAlgError:
-            diagonal[diagonal == 0] = 1.0
-    raise np.linalg.LinAlgError("the Newton matrix is not positive definite")
+    upper, failed = dpotrf(matrix.T)
+    keeps_digits = not failed and (upper.diagonal() ** 2 > 1e-6 * matrix.diagonal()).all()
+    return upper.T if keeps_digits else None
 
 
 def inverse_of(matrix: Array) -> Solve:
-    """Multiplication by the inverse of a semidefinite matrix, of which the lower half is read."""
-    return inverse_of_factor(ridged_factor(matrix).T)
+    """Multiplication by the inverse of a semidefinite matrix, of which the lower half is read.
+
+    Its diagonal is raised, in place, just enough for the Cholesky factor to exist.
+    """
+    diagonal = np.einsum("ii->i", matrix)
+    for ridge in (1e-15, 1e-13, 1e-10):
+        diagonal *= 1 + ridge
+        upper, failed = dpotrf(matrix.T)
+        if not failed:
+            return inverse_of_factor(upper)
+        diagonal[diagonal == 0] = 1.0
+    raise np.linalg.LinAlgError("the Newton matrix is not positive definite")
 
 
 def inverse_of_factor(upper: Array) -> Solve:

@@ -18,6 +18,7 @@ from .newton import Newton, has_no_minimiser, suits_newton
 from .program import Program, Route, make_program
 from .referee import Referee
 from .screening import Screening, is_tall, pilot, suits_screening
+from .threads import threads_for
 
 MAX_FEATURES = 10_000
 NEIGHBOURLY = 3.0
@@ -39,20 +40,26 @@ class Solver:
 
     def solve(self, eps: float, progress: ProgressCallback | None = None) -> Fit:
         problem = self.problem if eps == self.problem.eps else self.problem.replace(eps=eps)
-        program = make_program(problem, self.robust_design if eps else self._ordinary_design)
+        # Whatever goes wrong inside a route, the referee sees it, so NumPy need not warn.
+        with threads_for(problem.n, problem.d), np.errstate(all="ignore"):
+            return self._solve(problem, progress)
+
+    def _solve(self, problem: Problem, progress: ProgressCallback | None) -> Fit:
+        program = make_program(
+            problem, self.robust_design if problem.eps else self._ordinary_design
+        )
         referee = Referee(problem, program, self.scale)
         if program.radius >= self.last_radius:  # the best worst-case loss never falls as ε grows
             referee.bound = max(referee.bound, self.bound)
         if self.choice == "auto" and referee.is_satisfied:
             return referee.verdict("constant")
         report = _Reporter(progress, referee)
-        with np.errstate(all="ignore"):  # whatever goes wrong inside a route, the referee sees it
-            for route in self._routes(program):
-                with suppress(np.linalg.LinAlgError):
-                    _follow(route, referee, report)
-                if referee.is_certified:
-                    self.last, self.last_radius, self.bound = route, program.radius, referee.bound
-                    return referee.verdict(route.name, has_no_minimiser(program, referee.x))
+        for route in self._routes(program):
+            with suppress(np.linalg.LinAlgError):
+                _follow(route, referee, report)
+            if referee.is_certified:
+                self.last, self.last_radius, self.bound = route, program.radius, referee.bound
+                return referee.verdict(route.name, has_no_minimiser(program, referee.x))
         raise CertificationError(
             f"no model could be certified: the best has a worst-case loss of "
             f"{referee.best.value:.9g} and a gap of {referee.gap:.3g} to its lower bound, where "
@@ -73,7 +80,7 @@ class Solver:
             last = self.last if 0 < program.radius < NEIGHBOURLY * self.last_radius else None
             if suits_newton(program):
                 if isinstance(last, Newton):
-                    yield Newton(program, last.x)
+                    yield last.continued(program)
                 yield Newton(program)
             if program.radius or program.loss.curvature is None:
                 yield from _interior_routes(

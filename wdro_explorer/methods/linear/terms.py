@@ -6,7 +6,7 @@ closed form, so that the method is left with a small linear system in the model 
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -51,7 +51,8 @@ class Term:
         """The same, for a start close to the answer."""
         return NOTHING, NOTHING
 
-    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
+    def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Any:
+        """Note the derivatives at this point, and return the term's curvature."""
         raise NotImplementedError
 
     def gradient(self, aim: Array) -> tuple[Array, float]:
