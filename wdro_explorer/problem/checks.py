@@ -48,7 +48,7 @@ def finite_array(argument: str, values: Any) -> Array:
         raise InputError(argument, f"must be a dense array of real numbers ({cause})") from cause
     flat = array.ravel()
     with np.errstate(over="ignore", invalid="ignore"):
-        overflows = not math.isfinite(flat @ flat)
+        overflows = not math.isfinite(np.einsum("i,i", flat, flat))  # BLAS would wake its threads
     if overflows:
         worst = int(np.abs(flat).argmax())  # argmax ranks NaN first
         place = [int(i) for i in np.unravel_index(worst, array.shape)]
