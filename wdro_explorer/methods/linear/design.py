@@ -1,6 +1,7 @@
 """The data in the coordinates that the solvers work in.
 
-Features are centred and multiplied by Σ^½, so that a model's steepness is the plain norm ‖w‖_q.
+Features are centred and multiplied by Σ^½, so that a model's steepness is the plain norm ‖w‖_q
+(`mixing` is the exception).
 Targets are centred and divided by their spread, so that losses are of order 1. Labels are folded
 in, so that margins and residuals alike are t = x @ columns + offset, for x = (w, b).
 """

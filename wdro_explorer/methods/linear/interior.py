@@ -9,7 +9,8 @@ a step costs one weighted Gram matrix and one small Cholesky factor.
 
 The textbook step stops short of the first s or z to reach 0, and among thousands of samples one
 always does so early. A bold step stops for the cone alone, and then puts each sample that it has
-carried over a kink back inside. That halves the number of steps, but may fail to converge.
+carried over a kink back inside. That halves the number of steps, but may fail to converge,
+so the method also has a cautious form, with textbook steps and more careful algebra.
 """
 
 import itertools
@@ -111,9 +112,8 @@ class InteriorPoint:
         reachable = max((1 - reach) * gap + reach**2 * second_order.sum(), 0.0)
         # The gap must not close faster than the curved terms converge, or it would trap them.
         bend = reach**2 * sum(term.bend() for term in self.terms)
-        target = max(
-            gap * (reachable / gap) ** 3, min((0.1 if self.bold else 1.0) * bend, gap), SMALLEST_GAP
-        )
+        least = max(min(bend / 10 if self.bold else bend, gap), SMALLEST_GAP)
+        target = max(gap * (reachable / gap) ** 3, least)
         del guess
         return target, (target * self.gap_shares - math.sqrt(reach) * second_order) / self.point.s
 

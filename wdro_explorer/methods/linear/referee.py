@@ -33,7 +33,8 @@ class Referee:
         self.baseline, self.rounding = scale.baseline, scale.rounding
         self.constant = self.best = evaluate(problem, np.zeros(problem.d), best_constant(problem))
         self.x: Array | None = None
-        self.bound = 0.0
+        # In regression the adversary can always spend everything on the targets.
+        self.bound = 0.0 if problem.loss.classifies else problem.eps / problem.kappa
         if candidate := promising_constant(program):
             self._raise_bound(candidate)
 
@@ -67,10 +68,10 @@ class Referee:
         self._raise_bound(candidate)
         sparse = self._sparse(candidate)
         self._try_model(sparse)
-        if not self.is_certified and sparse is not candidate.x:
-            self._try_model(candidate.x)
         if not self.is_satisfied:
             self._raise_bound(projected(self.program, candidate))
+        if not self.is_certified and sparse is not candidate.x:
+            self._try_model(candidate.x)
 
     def verdict(self, solver: str, no_minimiser: bool = False) -> Fit:
         """The best model, or exactly θ = 0 if that is as good."""

@@ -7,14 +7,16 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
+from ...problem.checks import Array
 from ...problem.losses import SquaredLoss
 from .program import Candidate, Dual, Program
 
 ACCURATE = {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "tol_feas": 1e-12, "accept_unknown": True}
+PATIENT = {"min_switch_step_length": 1e-3, "min_terminate_step_length": 1e-7, "max_iter": 500}
 ATTEMPTS: tuple[dict[str, Any], ...] = (
     ACCURATE,
-    ACCURATE | {"max_step_fraction": 0.8, "static_regularization_constant": 1e-11},
-    ACCURATE | {"max_step_fraction": 0.5, "equilibrate_enable": False, "max_iter": 400},
+    ACCURATE | PATIENT | {"max_step_fraction": 0.9},
+    ACCURATE | PATIENT | {"max_step_fraction": 0.7, "static_regularization_constant": 1e-12},
 )
 """Clarabel's settings, from quick to cautious."""
 
@@ -23,36 +25,34 @@ class Reference:
     name = "cvxpy"
 
     def __init__(self, program: Program) -> None:
-        design, loss = program.design, program.loss
-        # Clarabel wants unknowns of order 1: scores for x, and for λ the model's typical size.
-        steepness = np.abs(design.mixing.inverse_root).max(axis=0) if design.mixing else 1.0
-        scales = np.ones(design.size)
-        scales[: design.d] /= np.maximum(design.spreads[: design.d], program.radius * steepness)
-        lam_scale = (scales[: design.d] * steepness).max(initial=1e-300)
+        design = program.design
+        scales, lam_scale = _typical_sizes(program)
         scaled, t, scaled_lam = cp.Variable(design.size), cp.Variable(design.n), cp.Variable()
         self.x, lam = cp.multiply(scales, scaled), lam_scale * scaled_lam
         self.link = (design.columns.T * scales) @ scaled + design.offset == t
-        self.flipped = None
-        w = design.mixing.inverse_root @ self.x[: design.d] if design.mixing else self.x[: design.d]
-        constraints = [self.link, _norm(w / lam_scale, program.q) <= scaled_lam]
+        self.constraints, self.flipped = [self.link], None
+        objective = self._data_term(program, t, lam)
+        if program.radius:
+            w = self.x[: design.d]
+            w = design.mixing.inverse_root @ w if design.mixing else w
+            self.constraints.append(_norm(w / lam_scale, program.q) <= scaled_lam)
+            objective += _penalty(program, lam)
+        # Summing over the samples, not averaging, makes the multipliers the slopes themselves.
+        self.problem = cp.Problem(cp.Minimize(design.n * objective), self.constraints)
 
+    def _data_term(self, program: Program, t: Any, lam: Any) -> Any:
+        loss = program.loss
         if isinstance(loss, SquaredLoss):
-            data = cp.norm(t) / math.sqrt(design.n)
-            penalty = cp.norm(program.radius * cp.hstack([lam, program.floor]))
-        else:
-            losses = loss.conic(cp, t)
-            if program.has_flips:
-                levels = cp.Variable(design.n)
-                self.flipped = loss.conic(cp, -t) - program.flip_price * lam <= levels
-                constraints += [losses <= levels, self.flipped]
-                losses = levels
-            data = cp.mean(losses)
-            penalty = cp.maximum(program.radius * lam, program.radius * program.floor)
-        if program.radius == 0:
-            penalty, constraints[1] = 0.0, scaled_lam == 0
-        self.problem = cp.Problem(cp.Minimize(design.n * (data + penalty)), constraints)
+            return cp.norm(t) / math.sqrt(t.size)
+        if not program.has_flips:
+            return cp.mean(loss.conic(cp, t))
+        levels = cp.Variable(t.size)
+        self.flipped = loss.conic(cp, -t) - program.flip_price * lam <= levels
+        self.constraints += [loss.conic(cp, t) <= levels, self.flipped]
+        return cp.mean(levels)
 
     def steps(self) -> Iterator[float]:
+        """These are the three steps of `solve`, without its warnings: the referee is the judge."""
         for settings in ATTEMPTS:
             try:
                 data, chain, inverse = self.problem.get_problem_data(
@@ -69,6 +69,20 @@ class Reference:
         slopes = self.link.dual_value
         flips = np.zeros_like(slopes) if self.flipped is None else self.flipped.dual_value
         return Candidate(self.x.value, Dual(slopes, flips))
+
+
+def _typical_sizes(program: Program) -> tuple[Array, float]:
+    """Of x and of λ, because Clarabel wants unknowns of order 1."""
+    design = program.design
+    steepness = np.abs(design.mixing.inverse_root).max(axis=0) if design.mixing else 1.0
+    scales = np.ones(design.size)
+    scales[: design.d] /= np.maximum(design.spreads[: design.d], program.radius * steepness)
+    return scales, (scales[: design.d] * steepness).max(initial=1e-300)
+
+
+def _penalty(program: Program, lam: Any) -> Any:
+    legs = program.radius * cp.hstack([lam, program.floor])
+    return cp.norm(legs) if program.power == 2 else cp.max(legs)
 
 
 def _norm(w: Any, q: float) -> Any:

@@ -51,7 +51,7 @@ class Solver:
         referee = Referee(problem, program, self.scale)
         if program.radius >= self.last_radius:  # the best worst-case loss never falls as ε grows
             referee.bound = max(referee.bound, self.bound)
-        if self.choice == "auto" and referee.is_satisfied:
+        if referee.is_satisfied and (self.choice == "auto" or program.design.size == 0):
             return referee.verdict("constant")
         report = _Reporter(progress, referee)
         for route in self._routes(program):
