@@ -33,6 +33,7 @@ class Referee:
         self.baseline, self.rounding = scale.baseline, scale.rounding
         self.constant = self.best = evaluate(problem, np.zeros(problem.d), best_constant(problem))
         self.x: Array | None = None
+        self.judged = 0
         # In regression the adversary can always spend everything on the targets.
         self.bound = 0.0 if problem.loss.classifies else problem.eps / problem.kappa
         if candidate := promising_constant(program):
@@ -70,8 +71,9 @@ class Referee:
         self._try_model(sparse)
         if not self.is_satisfied:
             self._raise_bound(projected(self.program, candidate))
-        if not self.is_certified and sparse is not candidate.x:
-            self._try_model(candidate.x)
+        self.judged += 1
+        if not self.is_certified and self.judged > 2 and sparse is not candidate.x:
+            self._try_model(candidate.x)  # more steps have not helped, so the zeros may be wrong
 
     def verdict(self, solver: str, no_minimiser: bool = False) -> Fit:
         """The best model, or exactly θ = 0 if that is as good."""
