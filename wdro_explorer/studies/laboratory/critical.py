@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
+from scipy.optimize import brentq, minimize_scalar, root
 
 from ...methods.smoothing.objective import Objective, read_beta
 from ...problem.checks import Array, finite_array, number
 from ...problem.errors import InputError
 
 BETAS = (0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0.0)
+THETA_REACH, LOG_LAM_REACH = np.array([-0.01, 0.01]), np.array([-0.3, 0.3])
+"""How far θ and log λ are searched from a critical point that sits on a kink."""
 
 
 class CriticalPoint(NamedTuple):
@@ -41,6 +43,32 @@ def critical_points(
     return [point for beta in levels for point in _turning_points(objective, grid, beta)]
 
 
+def follow_critical_point(objective: Objective, near: CriticalPoint, beta: float) -> CriticalPoint:
+    """Where a critical point inside the feasible set goes when β changes a little, to `beta`."""
+
+    def at(theta: float, log_lam: float) -> tuple[float, Array]:
+        vector = objective.space.pack(np.array([theta]), 0.0, math.exp(log_lam))
+        return objective.smoothed_at(vector, beta) if beta else objective.exact_at(vector)
+
+    def best_log_lam(theta: float) -> float:
+        return brentq(lambda log_lam: at(theta, log_lam)[1][-1], *(start[1] + LOG_LAM_REACH))
+
+    start = near.theta, math.log(near.lam)
+    found = root(lambda place: at(*place)[1][[0, -1]], start, tol=1e-12, options={"maxfev": 30})
+    theta, log_lam = found.x
+    if not np.abs(found.fun).max() < 1e-9:  # at a kink the slope changes sign without being 0
+        theta = brentq(
+            lambda t: at(t, best_log_lam(t))[1][0], *(start[0] + THETA_REACH), xtol=1e-10
+        )
+        log_lam = best_log_lam(theta)
+    return CriticalPoint(beta, float(theta), math.exp(log_lam), at(theta, log_lam)[0], near.kind)
+
+
+def least_over_lam(objective: Objective, thetas: Array, beta: float) -> Array:
+    """F^β, or F at `beta` = 0, at each θ with its best feasible λ."""
+    return np.array([_profile(objective, theta, beta)[0] for theta in thetas])
+
+
 def moreau_gradient(objective: Objective, point: Any, tau: float) -> float:
     """‖∇φ_{1/τ}‖ = τ‖point − prox‖, Proposition 2.5's measure of how far from critical a point is.
 
@@ -57,7 +85,7 @@ def moreau_gradient(objective: Objective, point: Any, tau: float) -> float:
 
 
 def _turning_points(objective: Objective, grid: Array, beta: float) -> list[CriticalPoint]:
-    rises = np.diff([_profile(objective, theta, beta)[0] for theta in grid]) > 0
+    rises = np.diff(least_over_lam(objective, grid, beta)) > 0
     found = []
     for index in np.flatnonzero(rises[:-1] != rises[1:]):
         sign = 1 if rises[index + 1] else -1

@@ -62,7 +62,7 @@ class Line:
 
     @cached_property
     def kinks(self) -> tuple[Kink, ...]:
-        """The jumps in F's slope above 0.5% of its range, at most one in each 1/240 of the span."""
+        """The jumps in F's slope above 0.5% of its range, looked for in 240 cells of the span."""
         grid = np.linspace(*self.span, 241)
         slopes = self.trace(self.objective.exact_at, grid).slopes
         if not np.isfinite(slopes).any():
@@ -71,8 +71,12 @@ class Line:
         rises = np.diff(slopes)
         beside = np.pad(rises, 1, mode="edge")
         cells = np.flatnonzero(rises - np.minimum(beside[:-2], beside[2:]) > least)
-        found = (self._corner(grid[i], grid[i + 1], slopes[i], slopes[i + 1], least) for i in cells)
-        kinks = {round(kink.position / (grid[1] - grid[0]), 4): kink for kink in found if kink}
+        found = (
+            kink
+            for i in cells
+            for kink in self._corners(grid[i], grid[i + 1], slopes[i], slopes[i + 1], least)
+        )
+        kinks = {round(kink.position / (grid[1] - grid[0]), 4): kink for kink in found}
         return tuple(kinks.values())
 
     @cached_property
@@ -96,10 +100,14 @@ class Line:
             graph = np.vstack([graph[apart], rise])
         return graph[np.argsort(graph[:, 0], kind="stable")]
 
-    def _corner(
+    def _corners(
         self, low: float, high: float, left: float, right: float, least: float
-    ) -> Kink | None:
-        """Follow the larger half of a rise in slope. A kink keeps it; a smooth bend does not."""
+    ) -> list[Kink]:
+        """Follow the larger half of a rise in slope. A kink keeps it; a smooth bend does not.
+
+        Then look on both sides of the kink, since a cell can hold several.
+        """
+        first, last, first_slope, last_slope = low, high, left, right
         for _ in range(32):
             middle = (low + high) / 2
             slope = self.trace(self.objective.exact_at, [middle]).slopes[0]
@@ -108,8 +116,12 @@ class Line:
             else:
                 low, left = middle, slope
             if not right - left > least:
-                return None
-        return Kink(float(low + high) / 2, float(left), float(right))
+                return []
+        return [
+            *self._corners(first, low, first_slope, left, least),
+            Kink(float(low + high) / 2, float(left), float(right)),
+            *self._corners(high, last, right, last_slope, least),
+        ]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,0 +1,5 @@
+"""What does β do to the adversary and to the objective?"""
+
+from .view import SmoothingView
+
+__all__ = ["SmoothingView"]
