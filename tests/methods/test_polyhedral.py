@@ -5,6 +5,7 @@ import itertools
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -202,7 +203,7 @@ def test_a_solver_cut_short_gives_a_refusal_or_true_bounds(monkeypatch, iteratio
 def test_sliders_reuse_one_programme_which_goes_with_its_data():
     gc.collect()
     before = set(compiled._shelf)
-    problem = wx.Portfolio(classic_returns(30), support=(-1, 2))
+    problem = wx.Portfolio(classic_returns(70), support=(-1, 2))
     for change in ({}, {"eps": 0.3}, {"alpha": 0.5}, {"rho": 1}, {"support": (-0.9, 3)}):
         again = wx.solve(problem.replace(**change)).value
         assert again == pytest.approx(wx.solve(problem.replace(X=problem.X, **change)).value, 1e-9)
@@ -213,9 +214,28 @@ def test_sliders_reuse_one_programme_which_goes_with_its_data():
     assert set(compiled._shelf) <= before
 
 
+def test_small_samples_of_one_size_share_a_programme_and_keep_their_own_answers():
+    problems = [wx.Portfolio(classic_returns(17, seed), support=(-1, 2)) for seed in range(4)]
+    with mock.patch.object(compiled, "Programme", wraps=programme.Programme) as compile_one:
+        values = [wx.solve(problem).value for problem in problems]
+    assert compile_one.call_count == 1
+    assert values == pytest.approx([wx.solve(each, solver="cvxpy").value for each in problems])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_budget_as_small_as_the_solvers_error_is_proved_without_an_intercept(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0, 2e4, size=(20, 3))
+    y = (X - 1e4) @ rng.normal(size=3) + 3e3 * rng.normal(size=20) > 0
+    free = wx.Problem(X, y, loss="svm", eps=1e-3, kappa=0.5, fit_intercept=False)
+    fit = wx.solve(free.replace(support=(0, 2e4)))
+    assert_proved(fit)
+    assert fit.value == pytest.approx(wx.solve(free).value, rel=1e-5)
+
+
 def test_the_shelf_is_bounded(monkeypatch):
     monkeypatch.setattr(compiled, "CAPACITY", 2)
-    fits = [wx.solve(wx.Newsvendor([1, top])) for top in (2, 3, 4)]
+    fits = [wx.solve(wx.Newsvendor(range(days))) for days in (2, 3, 4)]
     assert len(compiled._shelf) == 2 < len(fits)
 
 

@@ -78,7 +78,7 @@ def floor_of(pieces: Pieces, plan: Plan) -> Floor:
     """
     masses, moves = plan
     constant = float((masses * (pieces.offsets + pieces.t_slopes * (pieces.t or 0.0))).sum())
-    gradient = masses @ pieces.slopes @ pieces.X + pieces.slopes @ moves.sum(axis=0)
+    gradient = _gradient(pieces, plan)
     if pieces.w is not None or pieces.on_simplex:
         least = gradient.min() if pieces.w is None else gradient @ pieces.w
         spare = pieces.eps - pieces.spending(plan)
@@ -90,6 +90,27 @@ def floor_of(pieces: Pieces, plan: Plan) -> Floor:
     if spent <= pieces.eps:
         return Floor(constant + pieces.least_lam * (pieces.eps - spent))
     return Floor(constant, 1 - pieces.eps / spent)
+
+
+def levelled(pieces: Pieces, plan: Plan) -> Plan:
+    """The plan made indifferent to w by shifting each sample's mass among its pieces.
+
+    Unlike further moves this costs no budget, which matters when ε is as small as the solver's
+    error. It is the least relative shift that keeps the flipped mass and the slope in t.
+    """
+    masses, shape = plan.masses, plan.masses.shape
+    kept = [pieces.flips, np.broadcast_to(pieces.t_slopes * (pieces.t is None), shape)]
+    effects = np.dstack([pieces.slopes[:, None] * pieces.X[:, None], *kept])
+    effects -= len(masses) * (masses[..., None] * effects).sum(axis=1, keepdims=True)
+    roots = np.sqrt(masses)
+    system = (roots[..., None] * effects).reshape(masses.size, -1).T
+    shifts = np.linalg.lstsq(system, np.append(-_gradient(pieces, plan), [0, 0]))[0]
+    return Plan(np.maximum(masses + roots * shifts.reshape(shape), 0.0), plan.moves)
+
+
+def _gradient(pieces: Pieces, plan: Plan) -> Array:
+    """The slope of the plan's expected loss in w."""
+    return plan.masses @ pieces.slopes @ pieces.X + pieces.slopes @ plan.moves.sum(axis=0)
 
 
 def _withdraw(pieces: Pieces, plan: Plan, shares: Array, merit: Array) -> Plan:

@@ -24,6 +24,7 @@ ACCURACY = {
     "tol_gap_rel": 1e-10,
     "tol_feas": 1e-10,
 }
+FEW_NUMBERS = 600
 OPTIONS = {"direct_solve_method": "qdldl", "warm_start": False, "accept_unknown": True}
 
 # The bounds are recomputed from the point returned, so the solver's own doubts add nothing.
@@ -43,6 +44,11 @@ class Layout(NamedTuple):
     upper: Mask
     own: Mask
     towers: bool
+
+
+def takes_any_data(pieces: Pieces, layout: Layout) -> bool:
+    """Whether the data is a parameter too, so that one programme serves all samples of a size."""
+    return pieces.on_simplex and pieces.X.size <= FEW_NUMBERS and not layout.own.any()
 
 
 class _Block(NamedTuple):
@@ -91,6 +97,7 @@ class Programme:
     def _settings(self, pieces: Pieces) -> dict[str, Any]:
         names = ("eps", "toll", "least_lam", "slopes", "t_slopes", "w", "t")
         settings = {name: getattr(pieces, name) for name in names}
+        settings["X"] = pieces.X if takes_any_data(pieces, self.layout) else None
         settings |= {
             "lower": pieces.lower[self.layout.lower],
             "upper": pieces.upper[self.layout.upper],
@@ -117,7 +124,7 @@ class Programme:
             if shared:
                 common = cp.Variable((1, d))  # keeps each sample's row to d entries
                 self.constraints.append(common == unrelieved)
-                level += X @ common[0] + at_wall[0]
+                level += self.given.get("X", pieces.X)[samples] @ common[0] + at_wall[0]
             else:
                 level += X @ slope[0] - cp.sum(cp.multiply(X, relief), axis=1) + at_wall
             limits, moves = limit_steepness(pieces.cost, unrelieved, self.lam, self.layout.towers)

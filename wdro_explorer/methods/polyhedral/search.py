@@ -61,6 +61,13 @@ class _Evidence:
         if value < self.value:
             self.value, self.decision = value, feasible
         plan = bounds.feasible_plan(self.pieces, plan, feasible)
+        self._add_plan(plan, feasible)
+        is_free = self.pieces.w is None and not self.pieces.on_simplex
+        if is_free and self.value - self.lower_bound > bounds.tolerance(self.value):
+            levelled = bounds.levelled(self.pieces, plan)
+            self._add_plan(bounds.feasible_plan(self.pieces, levelled, feasible), feasible)
+
+    def _add_plan(self, plan: Plan, feasible: Decision) -> None:
         floor, goal = bounds.floor_of(self.pieces, plan), self.value - bounds.tolerance(self.value)
         lower_bound = floor.at_eps(0.0)
         empirical = self.pieces.levels(feasible.w, feasible.t)

@@ -10,12 +10,10 @@ from .parts import clipped, source
 
 MOST_PERIODS = 7
 MOST_ASSETS = 10
-NAME_ROOM = 0.24
-"""The share of the width, and of the height, that is kept for names."""
 
 
 class ScenarioGrid:
-    """Everything is placed in a unit square. A cell is darker the more its return was cut."""
+    """Everything is placed around a unit square. A cell is darker the more its return was cut."""
 
     def __init__(self) -> None:
         self.cells = source("x", "y", "width", "height", "cut", "text", "story", name="scenarios")
@@ -23,9 +21,9 @@ class ScenarioGrid:
         self.assets = source("x", "text")
         plot = self.figure = style.new_figure(
             "worst-scenarios",
-            title="Worst-case returns, % (shaded by the cut)",
-            x_range=Range1d(-NAME_ROOM / (1 - NAME_ROOM), 1.02),
-            y_range=Range1d(1.02, -NAME_ROOM / (1 - NAME_ROOM)),
+            title="Worst returns, %; shade = cut",
+            x_range=Range1d(-0.45, 1.02),
+            y_range=Range1d(1.02, -0.32),
         )
         plot.axis.visible = plot.grid.visible = False
         cells = plot.rect(

@@ -42,16 +42,15 @@ class WeightsPlot:
 
     def draw(self, radii: Array, weights: Array, names: Sequence[str], eps: float) -> None:
         """`weights` has a row for each radius. An ε off the axis is marked at its end."""
-        weights, names = _fewer(weights, names)
+        weights, names, colours = _bands(weights, names)
         tops = weights.cumsum(axis=1)
-        shades = np.linspace(30, 250, len(names)).astype(int)
         outlines = np.vstack([tops, (tops - weights)[::-1]])
         style.refill(
             self.bands,
             {
                 "xs": [[*radii.tolist(), *radii[::-1].tolist()]] * len(names),
                 "ys": outlines.T.tolist(),
-                "colour": [Viridis256[shade] for shade in shades],
+                "colour": colours,
                 "asset": names,
             },
         )
@@ -69,11 +68,16 @@ class WeightsPlot:
         mark_decades(self.figure, radii.tolist(), self._room)
 
 
-def _fewer(weights: Array, names: Sequence[str]) -> tuple[Array, list[str]]:
-    """The assets that are ever held most, and the rest as one."""
+def _bands(weights: Array, names: Sequence[str]) -> tuple[Array, list[str], list[str]]:
+    """The assets that are ever held most, and the rest as one grey band."""
     if len(names) <= MOST_BANDS:
-        return weights, list(names)
+        return weights, list(names), _shades(len(names))
     kept = np.sort(np.argsort(-weights.max(axis=0))[: MOST_BANDS - 1])
     rest = np.delete(weights, kept, axis=1)
     labels = [*(names[j] for j in kept), f"{rest.shape[1]} others"]
-    return np.column_stack([weights[:, kept], rest.sum(axis=1)]), labels
+    colours = [*_shades(len(kept)), style.ORDINARY]
+    return np.column_stack([weights[:, kept], rest.sum(axis=1)]), labels, colours
+
+
+def _shades(count: int) -> list[str]:
+    return [Viridis256[shade] for shade in np.linspace(30, 250, count).astype(int)]

@@ -20,7 +20,7 @@ TIE = 1e-5
 
 
 class ExperimentTopic:
-    title = "The classic experiment"
+    title = "Classic experiment"
 
     def __init__(self, model: DecisionsModel) -> None:
         self.plots = ExperimentPlots()

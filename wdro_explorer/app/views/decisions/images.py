@@ -38,7 +38,7 @@ class ImagesTopic:
             return [tag("b", "Nothing changes. "), f"The worst case is {subset} as they are."]
         deeds = [f"redraws {redrawn}"] * bool(redrawn) + [f"relabels {flipped}"] * bool(flipped)
         reasons = [
-            " It redraws those near the model's boundary, lending each the other digit's strokes."
+            " It lends the other digit's strokes to those that the model is least sure of."
             * bool(redrawn),
             " It relabels those that the model is surest of." * bool(flipped),
         ]

@@ -51,9 +51,9 @@ class NewsvendorTopic:
         )
         outcome = "the order moves to" if moves else "the order is still"
         return [
-            tag("b", f"{setting}{outcome} {short(bounded.order)}. "),
-            f"Without bounds it is {short(free.order)} at every ε: the adversary can always push "
-            "demand further, which adds the same cost to any order.",
+            tag("b", f"{setting}{outcome} {short(bounded.order, 4)}. "),
+            f"Without bounds it is {short(free.order, 4)} at every ε: the adversary can always "
+            "push demand further, which adds the same cost to any order.",
         ]
 
     def tabulate(self, scene: NewsvendorScene) -> Markup:

@@ -47,10 +47,9 @@ class DecisionsView(View):
         titles = {name: topic.title for name, topic in TOPICS.items()}
         menu = Field(model, "topic", titles, kind="segments", look="tabs")
         self.arrange(
-            controls=fields(model, self.upload),
-            main=[box("toolbar", menu), self._stage],
+            controls=[menu, *fields(model, self.upload)],
+            main=[self._stage],
             aside=[self.tables, box("toolbar", self.choose), self._side],
-            other_fields=[menu],
         )
 
     def job(self) -> Job:
