@@ -27,6 +27,7 @@ _LEFT_OUT_AS = {
     Kind.DATE: "dates",
     Kind.TEXT: "free text",
     Kind.EMPTY: "empty",
+    Kind.FAULTY: "faulty numbers",
 }
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -112,16 +113,25 @@ def read_table(
     check_size(len(content))
     if not content:
         raise InputError("file", "is empty")
-    # Many a ".xls" export is text, and an old workbook is known by its first bytes anyway.
-    suffix = Path(name).suffix.lower()
-    if content.startswith(b"PAR1") or suffix == ".parquet":
+    form = file_format(name, content)
+    if form == "parquet":
         grid = read_parquet(content)
-    elif content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or suffix == ".xlsx":
+    elif form == "workbook":
         grid = read_workbook(content, sheet, header_row)
     else:
         grid = read_delimited(content, encoding, header_row)
     grid = trim(grid)
     return _interpret(name, grid, decimal or _shown_decimal(grid) or grid.decimal)
+
+
+def file_format(name: str, content: bytes) -> Literal["parquet", "workbook", "text"]:
+    # Many a ".xls" export is text, and an old workbook is known by its first bytes anyway.
+    suffix = Path(name).suffix.lower()
+    if content.startswith(b"PAR1") or suffix == ".parquet":
+        return "parquet"
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or suffix == ".xlsx":
+        return "workbook"
+    return "text"
 
 
 def _read_path(path: Path) -> bytes:

@@ -22,8 +22,6 @@ _UNREADABLE = "is not a readable workbook: it may be cut short, damaged or locke
 
 
 def read_workbook(content: bytes, sheet: str | None, header_row: int | None) -> Grid:
-    if content.startswith(b"PK"):
-        limits.check_unpacked_size(_unpacked_size(content))
     found = _run_calamine(content, sheet)
     if "sheet" not in found:
         raise InputError("sheet", f"must be one of {listed(found['sheets'])}, not {quoted(sheet)}")
@@ -46,6 +44,11 @@ def read_workbook(content: bytes, sheet: str | None, header_row: int | None) -> 
     return Grid(layout.names(top, width), columns, numbers, None, notes)
 
 
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    """The visible sheets. No sheet has an empty name, so asking for that one reads no cells."""
+    return tuple(_run_calamine(content, "")["sheets"])
+
+
 def _unpacked_size(content: bytes) -> int:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -55,6 +58,8 @@ def _unpacked_size(content: bytes) -> int:
 
 
 def _run_calamine(content: bytes, sheet: str | None) -> dict[str, Any]:
+    if content.startswith(b"PK"):
+        limits.check_unpacked_size(_unpacked_size(content))
     request = {
         "sheet": sheet,
         "cells": limits.MAX_WORKBOOK_CELLS,
