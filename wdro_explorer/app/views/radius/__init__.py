@@ -1,0 +1,5 @@
+"""What does robustness cost, and which ε should I take?"""
+
+from .view import RadiusView
+
+__all__ = ["RadiusView"]

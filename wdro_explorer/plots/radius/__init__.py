@@ -1,0 +1,1 @@
+"""Figures along the radius ε. Each has a lasting `figure`, and `draw` replaces its data."""

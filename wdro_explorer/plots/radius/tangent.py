@@ -1,0 +1,49 @@
+"""Fragility as the slope of the tangent from (0, T) to the optimal worst-case loss."""
+
+import math
+
+import numpy as np
+
+from ...models.radius_tangent import Tangency
+from .. import style
+from ..numbers import short
+from .marks import Mark, empty, frame, legend_above, radius_figure
+
+
+class TangentPlot:
+    """The axes are linear, or the tangent would not be straight."""
+
+    def __init__(self) -> None:
+        self.curve, self.line = empty("optimal", "x", "y"), empty("tangent", "x", "y")
+        self.points = empty("tangent-points", "x", "y", "text")
+        plot = self.figure = radius_figure("satisficing", "expected loss", "linear")
+        for source, colour, label in (
+            (self.curve, style.ADVERSARY, "least worst-case loss of any model"),
+            (self.line, style.ROBUST, "the promise T + k·ε, with fragility k"),
+        ):
+            plot.line(source=source, color=colour, line_width=2.5, legend_label=label)
+        legend_above(plot)
+        self.now = Mark(plot, "now", style.INK, "solid", 0.03)
+        plot.scatter(source=self.points, color=style.ROBUST, size=12, level="overlay")
+        look = style.label_style(size=13) | {"background_fill_color": style.PAPER, "padding": 2}
+        plot.text(source=self.points, anchor="top_left", x_offset=12, y_offset=4, **look)
+
+    def draw(self, tangency: Tangency) -> None:
+        radii, values, target = tangency.radii, tangency.values, tangency.target
+        result, ends = tangency.result, np.array([0.0, radii[-1]])
+        frame(self.figure, ends, min(values[0], target), max(values[-1], target))
+        points = [(0.0, target, f"T = {short(target)}{'' if result else ', out of reach'}")]
+        x = y = np.empty(0)
+        if result and result.fragility == math.inf:
+            x, y = np.zeros(2), np.array([target, self.figure.y_range.end])
+        elif result:
+            x, y = ends, target + result.fragility * ends
+            if 0 < result.radius < math.inf:
+                touch = (
+                    f"touches at ε = {short(result.radius)}, slope k = {short(result.fragility)}"
+                )
+                points.append((result.radius, target + result.fragility * result.radius, touch))
+        style.refill(self.curve, {"x": radii, "y": values})
+        style.refill(self.line, {"x": x, "y": y})
+        columns = map(list, zip(*points, strict=True))
+        style.refill(self.points, dict(zip(("x", "y", "text"), columns, strict=True)))
