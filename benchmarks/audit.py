@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import wdro_explorer as wx
 from wdro_explorer.app.report.page import report_page
 from wdro_explorer.models.audit import AuditModel
 from wdro_explorer.models.audit_case import Case
 
-SIZES = (2_000, 20_000, 200_000)
+from .measuring import print_table
+
+SIZES = (2_000, 20_000)
 FEATURES = 20
 JOBS: dict[str, Callable[[Case], object]] = {
     "One solve": Case.fit,
@@ -56,13 +59,14 @@ def seconds(n: int) -> list[float]:
 
 
 def main() -> None:
+    threadpool_limits(1)
     seconds(200)  # loads the libraries
     columns = [seconds(n) for n in SIZES]
-    print("| |" + "".join(f" {n:,} × {FEATURES} |" for n in SIZES))
-    print("|---" * (len(SIZES) + 1) + "|")
-    for k, name in enumerate(JOBS):
-        cells = (f" {times[k]:.2g} s ({times[k] / times[0]:,.0f}×) |" for times in columns)
-        print(f"| {name} |" + "".join(cells))
+    rows = (
+        [name, *(f"{times[k]:.2g} s ({times[k] / times[0]:,.0f}×)" for times in columns)]
+        for k, name in enumerate(JOBS)
+    )
+    print_table(["Job", *(f"{n:,} × {FEATURES}" for n in SIZES)], rows)
 
 
 if __name__ == "__main__":

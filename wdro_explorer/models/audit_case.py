@@ -6,6 +6,7 @@ The dashboard asks for one finding at a time, and the report for all of them.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 
 from ..methods.solving import evaluate
 from ..methods.worst_case.recovery import worst_distribution
-from ..problem.checks import Array
+from ..problem.checks import Array, Indices
 from ..problem.distribution import Distribution
 from ..problem.fit import Fit
 from ..problem.problem import Problem
@@ -30,6 +31,9 @@ from .solution import Solution
 
 Report = ProgressCallback | None
 
+DRAWN_ROWS = 1000
+LISTED_ROWS = 6
+
 
 class Risks(NamedTuple):
     """Both dictionaries hold "robust", "ordinary" and, if one is audited, "given"."""
@@ -40,13 +44,14 @@ class Risks(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """`fragile` is None for regression and with a wall."""
+    """`fragile` is None for regression and with a wall. `drawn` are the rows to plot."""
 
     fit: Fit
     worst: Distribution
     rows: pd.DataFrame
     features: pd.DataFrame
     fragile: pd.DataFrame | None
+    drawn: Indices
 
 
 class Strain(NamedTuple):
@@ -114,13 +119,10 @@ class Case:
     def usage(self, progress: Report = None) -> Usage:
         fit, worst, numbers = self.fit(progress), self.worst(), self.data.row_numbers
         can_be_fragile = fit.problem.loss.classifies and fit.problem.support is None
-        return Usage(
-            fit,
-            worst,
-            adversary_rows(fit, worst, numbers),
-            adversary_features(fit, worst),
-            fragile_rows(fit, numbers) if can_be_fragile else None,
-        )
+        rows = adversary_rows(fit, worst, numbers)
+        fragile = fragile_rows(fit, numbers) if can_be_fragile else None
+        drawn = _thinned(fit, [table for table in (rows, fragile) if table is not None])
+        return Usage(fit, worst, rows, adversary_features(fit, worst), fragile, drawn)
 
     def strain(self, stress: str, progress: Report = None) -> Strain:
         def test(fit: Fit) -> Strain:
@@ -131,9 +133,7 @@ class Case:
     def real_shift(self, progress: Report = None) -> RealShift:
         """Unless one is chosen, the group is that on which the ordinary fit does worst."""
         fit, shifts = self.fit(progress), self._shifts()
-        comparisons = self.derive(
-            "comparisons", lambda *both: _compare(*both, progress), fit, shifts
-        )
+        comparisons = self.derive("comparisons", partial(_compare, progress), fit, shifts)
         hardest = max(comparisons, key=lambda name: comparisons[name].ordinary.shifted_loss)
         chosen = self.held_out if self.held_out in comparisons else hardest
         shift, comparison = next(s for s in shifts if s.name == chosen), comparisons[chosen]
@@ -161,7 +161,14 @@ class Case:
         return self.derive("groups", group_shifts, self.ordinary.problem, self.data, self.group)
 
 
-def _compare(fit: Fit, shifts: list[Shift], progress: Report) -> dict[str, Comparison]:
+def _thinned(fit: Fit, tables: list[pd.DataFrame]) -> Indices:
+    """An even sample along the margin or residual, with the rows that head the tables."""
+    n = fit.problem.n
+    even = np.argsort(fit.arguments)[np.linspace(0, n - 1, min(n, DRAWN_ROWS)).round().astype(int)]
+    return np.unique(np.concatenate([even, *(table.index[:LISTED_ROWS] for table in tables)]))
+
+
+def _compare(progress: Report, fit: Fit, shifts: list[Shift]) -> dict[str, Comparison]:
     comparisons: dict[str, Comparison] = {}
     for shift in shifts:
         if progress:

@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bokeh.layouts import row
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -27,6 +26,7 @@ from .radius import radius_part
 from .script import reproducing_code
 
 FIGURE_HEIGHT = 330
+LEGEND_HEIGHT = 14
 MOST_COEFFICIENTS = 100
 STRESS_TITLES = {
     "covariate_shift": "Random covariate shift",
@@ -38,8 +38,8 @@ METHODS = {
     "judged on rows that its model did not see.",
     "risk": "The model stays fixed while the adversary's budget grows. The ordinary fit, which "
     "ignores the adversary, is there to compare.",
-    "adversary": "Each mark is a row, and its arrow is the loss that the worst case adds. Ringed "
-    "rows are those that an adversary after mistakes could afford, all together.",
+    "adversary": "Each mark is a row, and its arrow is the loss that the worst case adds. "
+    "Any ringed rows could instead be made wrong, all together, within the budget.",
     "stress": "Both fits are trained on four fifths of the rows and scored on the rest, five "
     "times over. A winner is clear beyond two standard errors.",
     "shift": "Both fits are judged on rows that training never saw. The guarantee covers those "
@@ -54,7 +54,7 @@ class Section(NamedTuple):
     title: str
     method: str
     verdict: words.Verdict
-    figures: Markup = Markup()
+    figures: Sequence[Markup] = ()
     tables: Sequence[sheets.Sheet] = ()
 
 
@@ -85,7 +85,7 @@ def report_page(
         method = "" if kind in done else METHODS[kind]
         try:
             verdict, figures, tables = study(_stage(progress, k, len(plan) + 1))
-            sections.append(Section(title, method, verdict, _side_by_side(figures), tables))
+            sections.append(Section(title, method, verdict, list(map(_embedded, figures)), tables))
             done[kind] = True
         except (ValueError, CertificationError) as refusal:
             verdict = words.Verdict("This could not be done:", plain_message(refusal))
@@ -148,10 +148,10 @@ def _drawn(picture: Any, finding: Any) -> list[Any]:
     return [figure for figure in picture.figures if figure.visible]
 
 
-def _side_by_side(figures: Sequence[Any]) -> Markup:
-    for figure in figures:
-        figure.update(sizing_mode="stretch_width", height=FIGURE_HEIGHT)
-    return embed(row(*figures, sizing_mode="stretch_width", spacing=16))
+def _embedded(figure: Any) -> Markup:
+    figure.update(sizing_mode="stretch_width", height=FIGURE_HEIGHT)
+    figure.min_border_top = 5 if figure.above else LEGEND_HEIGHT  # level with its neighbour
+    return embed(figure)
 
 
 def _stage(progress: ProgressCallback | None, stage: int, stages: int) -> ProgressCallback:

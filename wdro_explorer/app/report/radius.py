@@ -8,9 +8,10 @@ from ...models.audit_case import Case
 from ...plots.audit.sheets import Sheet
 from ...plots.audit.words import Verdict
 from ...plots.numbers import short
+from ...plots.radius.path import CoefficientPlot, LossPlot
 from ...problem.progress import ProgressCallback
 from ...studies.audit.scoring import advantage_sign, standard_error
-from ...studies.radius import CrossValidation, cross_validate
+from ...studies.radius import CrossValidation, cross_validate, trace_radius
 
 SAME_ROWS = "The stress tests use the rows that chose ε, which flatters the robust fit a little."
 
@@ -23,7 +24,14 @@ def radius_part(
     in_use = "" if chosen_by else f" This report uses ε = {short(problem.eps)}, as given."
     heading = f"Cross-validation picks ε = {short(search.eps)}."
     verdict = Verdict(heading, _gain(search) + in_use, (SAME_ROWS,) * (chosen_by is not None))
-    return verdict, [], [_candidates(search)]
+    trace = trace_radius(problem, search.radii, held_out=0, progress=progress)
+    losses, coefficients = LossPlot(), CoefficientPlot()
+    losses.draw(trace, search)
+    coefficients.draw(trace)
+    losses.chosen.move(None if chosen_by else search.eps, "cross-validated")
+    for plot in (losses, coefficients):
+        plot.now.move(problem.eps, "ε =")
+    return verdict, [losses.figure, coefficients.figure], [_candidates(search)]
 
 
 def _gain(search: CrossValidation) -> str:
@@ -31,11 +39,11 @@ def _gain(search: CrossValidation) -> str:
     plain, least = search.held_out_loss[[0, best]]
     error = standard_error(search.fold_losses[0, :, 0] - search.fold_losses[0, :, best])
     if advantage_sign(plain, least, error) > 0:
-        gain = f"It lowers the held-out loss from {short(plain)} to {short(least)}."
+        gain = f"Its held-out loss is {short(least)}, against {short(plain)} at the least radius."
     else:
         gain = (
-            f"Its held-out loss of {short(least)} is not clearly below the {short(plain)} of an "
-            "almost ordinary fit, so on data like this robustness is only insurance."
+            f"Its held-out loss of {short(least)} is not clearly below the {short(plain)} of the "
+            "smallest radius, so on data like this robustness is only insurance."
         )
     return f"{gain} Up to ε = {short(search.cautious_eps)} costs less than one standard error."
 

@@ -1,5 +1,7 @@
 """Loss above and error rate below: against the radius, or against a growing stress."""
 
+from typing import Any
+
 import numpy as np
 from bokeh.models import NumeralTickFormatter
 
@@ -13,17 +15,20 @@ OFF_SCALE = 4
 
 class RiskPicture:
     def __init__(self) -> None:
-        axis = {"x_axis_type": "log", "x_axis_label": "radius ε (mean transport cost)"}
+        axis: dict[str, Any] = {
+            "x_axis_type": "log",
+            "x_axis_label": "radius ε (mean transport cost)",
+        }
         self.loss = ModelLines("worst-loss", **axis)
         self.error = ModelLines("error-range", **axis)
         self.figures = [self.loss.figure, self.error.figure]
         self.band = empty_source("error-band", "x low high")
-        self.now = empty_source("radius-now", "x")
+        self.now = [empty_source(f"{plot.name}-now", "x") for plot in self.figures]
         self._band = self.error.figure.varea(
             "x", "low", "high", source=self.band, fill_alpha=0.13, level="underlay"
         )
-        for plot in self.figures:
-            plot.vspan(x="x", source=self.now, line_color=style.ADVERSARY, line_width=1.5)
+        for plot, now in zip(self.figures, self.now, strict=True):
+            plot.vspan(x="x", source=now, line_color=style.ADVERSARY, line_width=1.5)
         # A legend cannot draw a span, so an empty line stands in for it.
         stand_in = self.loss.figure.line([np.nan], [np.nan], color=style.ADVERSARY)
         self.loss.explain({"your ε": stand_in})
@@ -36,7 +41,8 @@ class RiskPicture:
         losses = {name: curve.worst_loss[shown] for name, curve in risks.curves.items()}
         self.loss.draw(radii, losses, own.worst_loss.max())
         self.loss.figure.yaxis.axis_label = f"worst-case {problem.loss.title}"
-        style.refill(self.now, {"x": [problem.eps] if problem.eps else []})
+        for now in self.now:
+            style.refill(now, {"x": [problem.eps] if problem.eps else []})
         self.error.figure.visible = problem.loss.classifies
         if own.best_error is None or own.worst_error is None:
             return
@@ -57,11 +63,11 @@ class RiskPicture:
 
 
 class StressPicture:
-    def __init__(self, name: str = "stress") -> None:
-        self.loss = ModelLines(f"{name}-loss", dots=True)
-        self.error = ModelLines(f"{name}-error", dots=True, y_axis_label="held-out error rate")
+    def __init__(self) -> None:
+        self.loss = ModelLines("stress-loss", dots=True)
+        self.error = ModelLines("stress-error", dots=True, y_axis_label="held-out error rate")
         self.figures = [self.loss.figure, self.error.figure]
-        self.clear = empty_source(f"{name}-clear", "x y")
+        self.clear = empty_source("stress-clear", "x y")
         ring = self.loss.figure.scatter(
             source=self.clear, size=15, fill_color=None, line_color=style.INK
         )

@@ -1,16 +1,16 @@
 """Findings as small tables of plain text."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...models.audit_case import RealShift, Risks, Strain, Usage
+from ...models.audit_case import LISTED_ROWS, RealShift, Risks, Strain, Usage
 from ...problem.fit import Fit
 from ...problem.metric import spreads
 from ..numbers import short
 from .parts import clipped, subject
-from .usage import LISTED_ROWS, MOST_FEATURES
+from .usage import MOST_FEATURES
 from .words import error_rates, percent
 
 MOST_DRIFTS = 5
@@ -106,7 +106,7 @@ def shift_sheets(shift: RealShift) -> list[Sheet]:
         "guarantee": ["guaranteed loss at ε", short(audit.guarantee, 4)],
         "guarantee_at_distance": ["… at that distance", short(audit.guarantee_at_distance, 4)],
     }
-    both = list(zip(audit.model, audit.ordinary, strict=True))
+    both: list[Any] = list(zip(audit.model, audit.ordinary, strict=True))
     scores = {
         "training_loss": ["loss in training", *(short(x, 4) for x in both[0])],
         "shifted_loss": ["… after the shift", *(short(x, 4) for x in both[1])],

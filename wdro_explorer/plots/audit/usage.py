@@ -6,26 +6,13 @@ import numpy as np
 from bokeh.models import ColumnDataSource, CustomJS, HoverTool, NumeralTickFormatter, Range1d
 
 from ...models.audit_case import Usage
-from ...problem.checks import Indices
 from .. import style
 from ..worst_case.picture import REPORT_HOVER
 from .parts import add_key, clipped, empty_source, list_figure, name_lines
 
-MOST_ROWS = 1000
 MOST_FEATURES = 10
-LISTED_ROWS = 6
 PADDING = 0.04
 KINDS = ("negative", "positive", "loss added", "can be made wrong")
-
-
-def drawn_rows(usage: Usage) -> Indices:
-    """An even sample along the score, with the rows that the tables list."""
-    n = usage.fit.problem.n
-    even = np.argsort(usage.fit.arguments)[
-        np.linspace(0, n - 1, min(n, MOST_ROWS)).round().astype(int)
-    ]
-    tables = [table for table in (usage.rows, usage.fragile) if table is not None]
-    return np.unique(np.concatenate([even, *(table.index[:LISTED_ROWS] for table in tables)]))
 
 
 class UsagePicture:
@@ -66,7 +53,7 @@ class UsagePicture:
 
     def _draw_rows(self, usage: Usage) -> None:
         fit, problem, plot = usage.fit, usage.fit.problem, self.figures[0]
-        rows, classifies = drawn_rows(usage), problem.loss.classifies
+        rows, classifies = usage.drawn, problem.loss.classifies
         positive = (problem.targets[rows] > 0) & classifies
         losses = problem.loss.value(fit.arguments[rows])
         fragile = np.isin(rows, [] if usage.fragile is None else usage.fragile.index)

@@ -12,7 +12,6 @@ from ...problem.fit import Fit
 from ...studies.audit.curves import RiskCurve
 from ..numbers import short
 from .parts import clipped, subject
-from .usage import drawn_rows
 
 MAY_HAVE_SEEN = "Your model cannot be refitted, so it may have seen these rows."
 
@@ -84,7 +83,7 @@ def about_usage(usage: Usage) -> Verdict:
         text = f"For the most loss the adversary {flips}sends a sliver of any one row far away."
     if usage.fragile is not None:
         text += f" The same budget could instead turn {len(usage.fragile):,} right rows wrong."
-    drawn = len(drawn_rows(usage))
+    drawn = len(usage.drawn)
     thinned = f" {drawn:,} of {problem.n:,} rows are drawn; all are audited."
     return Verdict(heading, text + thinned * (drawn < problem.n))
 

@@ -127,7 +127,7 @@ class AuditView(View):
 
     def _picture(self, name: str) -> tuple[Any, list[Any]]:
         if name not in self._pictures:
-            picture = PICTURES[name]()
+            picture: Any = PICTURES[name]()
             self._pictures[name] = picture, [box("fill", figure) for figure in picture.figures]
             if isinstance(picture, UsagePicture):
                 picture.focus.on_change("tags", self._on_tags(self._focus_row))
