@@ -1,13 +1,11 @@
 """The classic experiment along ε: the true cost, and how often the guarantee covers it."""
 
-from typing import Any
-
 import numpy as np
 from bokeh.models import DataRange1d, NumeralTickFormatter, Range1d
 
 from ...studies.decisions import ClassicExperiment
 from .. import style
-from .parts import add_rule, finish_legend, mark_decades, source
+from .parts import add_rule, along_radius, finish_legend, mark_decades, source
 
 
 class ExperimentPlots:
@@ -18,7 +16,7 @@ class ExperimentPlots:
         curves = self.curves = source(*columns, name="experiment")
         self.best = source("x", "y")
 
-        cost = self.cost = _along_radius(
+        cost = self.cost = along_radius(
             "true-cost",
             title="True cost, out of sample",
             y_axis_label="mean loss + ρ × CVaR",
@@ -34,7 +32,7 @@ class ExperimentPlots:
         finish_legend(cost, "top_left")
         cost.legend.update(orientation="horizontal", spacing=10)
 
-        held = self.reliability = _along_radius(
+        held = self.reliability = along_radius(
             "reliability",
             title="Reliability: true cost ≤ guarantee",
             y_axis_label="share of repetitions",
@@ -64,8 +62,3 @@ class ExperimentPlots:
         for plot, rule in zip((self.cost, self.reliability), self.rules, strict=True):
             style.refill(rule, {"x": radii[best]})
             mark_decades(plot, radii.tolist())
-
-
-def _along_radius(name: str, **options: Any) -> Any:
-    axis = {"x_axis_type": "log", "x_axis_label": "radius ε, in units of return"}
-    return style.new_figure(name, x_range=Range1d(1e-9, 1), min_border_right=12, **axis, **options)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, FixedTicker
+from bokeh.models import ColumnDataSource, FixedTicker, Range1d
 
 from .. import style
 from ..numbers import short
@@ -21,16 +21,23 @@ def add_rule(plot: Any, colour: str = style.INK, **look: Any) -> ColumnDataSourc
     return positions
 
 
+def along_radius(name: str, **options: Any) -> Any:
+    """A figure with a logarithmic axis of ε, for `mark_decades` to fit."""
+    axis = {"x_axis_type": "log", "x_axis_label": "radius ε, in units of return"}
+    plot = style.new_figure(name, x_range=Range1d(1e-9, 1), min_border_right=14, **axis, **options)
+    plot.xaxis.ticker = plot.xgrid.ticker = FixedTicker()
+    return plot
+
+
 def mark_decades(plot: Any, radii: Sequence[float], room: float = 1.0) -> None:
-    """Fit a logarithmic x axis to `radii`, and go on by the factor `room` for labels."""
+    """Fit the x axis to `radii`, and go on by the factor `room` for labels."""
     low, high = float(radii[0]), float(radii[-1])
     if (plot.x_range.start, plot.x_range.end) != (low, high * room):
         ticks = [10.0**k for k in range(round(np.log10(low)), round(np.log10(high)) + 1)]
         plot.x_range.update(start=low, end=high * room)
+        plot.xaxis[0].ticker.ticks = ticks
         labels = {tick: short(tick) for tick in ticks}
-        plot.xaxis.update(
-            ticker=FixedTicker(ticks=ticks), major_label_overrides=labels, bounds=(low, high)
-        )
+        plot.xaxis.update(major_label_overrides=labels, bounds=(low, high))
 
 
 def finish_legend(plot: Any, location: str) -> None:

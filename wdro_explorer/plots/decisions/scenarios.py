@@ -56,7 +56,7 @@ class ScenarioGrid:
                 "cut": 0.7 * cuts / max(cuts.max(), np.abs(before).mean(), 1e-300),
                 "text": [short(round(value, decimals)) for value in after.ravel().tolist()],
                 "story": [
-                    f"{names[j]}: {short(before[i, j])}% becomes {short(after[i, j])}%"
+                    f"{names[j]}: {short(before.item(i, j))}% becomes {short(after.item(i, j))}%"
                     for i, j in np.ndindex(after.shape)
                 ],
             },

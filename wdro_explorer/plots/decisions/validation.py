@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from bokeh.models import Range1d
 
 from .. import style
-from .parts import add_rule, mark_decades, source
+from .parts import add_rule, along_radius, mark_decades, source
 
 if TYPE_CHECKING:
     from ...studies.radius import CrossValidation
@@ -16,14 +15,7 @@ class ValidationPlot:
     def __init__(self) -> None:
         self.curve = source("x", "y", name="held-out")
         self.best = source("x", "y")
-        plot = self.figure = style.new_figure(
-            "validation",
-            x_axis_type="log",
-            x_range=Range1d(1e-9, 1),
-            x_axis_label="radius ε",
-            y_axis_label="held-out cost",
-            min_border_right=14,
-        )
+        plot = self.figure = along_radius("validation", y_axis_label="held-out cost")
         self.now = add_rule(plot, line_width=1)
         plot.line(source=self.curve, color=style.ROBUST, line_width=2)
         plot.scatter(source=self.best, color=style.ROBUST, size=9)

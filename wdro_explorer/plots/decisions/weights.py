@@ -8,7 +8,7 @@ from bokeh.palettes import Viridis256
 
 from ...problem.checks import Array
 from .. import style
-from .parts import add_rule, clipped, mark_decades, source
+from .parts import add_rule, along_radius, clipped, mark_decades, source
 
 MOST_BANDS = 12
 THINNEST_LABELLED = 0.055
@@ -21,14 +21,8 @@ class WeightsPlot:
         self._room = room
         self.bands = source("xs", "ys", "colour", "asset", name=f"{name}-bands")
         self.labels = source("x", "y", "text")
-        plot = self.figure = style.new_figure(
-            name,
-            title=title,
-            x_axis_type="log",
-            x_range=Range1d(1e-9, 1),
-            y_range=Range1d(0, 1),
-            x_axis_label="radius ε, in units of return",
-            y_axis_label="share of wealth",
+        plot = self.figure = along_radius(
+            name, title=title, y_range=Range1d(0, 1), y_axis_label="share of wealth"
         )
         plot.yaxis.formatter = NumeralTickFormatter(format="0%")
         plot.grid.visible = False
@@ -71,7 +65,10 @@ class WeightsPlot:
 def _bands(weights: Array, names: Sequence[str]) -> tuple[Array, list[str], list[str]]:
     """The assets that are ever held most, and the rest as one grey band."""
     if len(names) <= MOST_BANDS:
-        return weights, list(names), _shades(len(names))
+        # BokehJS can paint with stale indices, and fail, just after the number of patches falls.
+        spare = MOST_BANDS - len(names)
+        colours = _shades(len(names)) + [style.ORDINARY] * spare
+        return np.pad(weights, ((0, 0), (0, spare))), [*names, *[""] * spare], colours
     kept = np.sort(np.argsort(-weights.max(axis=0))[: MOST_BANDS - 1])
     rest = np.delete(weights, kept, axis=1)
     labels = [*(names[j] for j in kept), f"{rest.shape[1]} others"]

@@ -20,7 +20,7 @@ TIE = 1e-5
 
 
 class ExperimentTopic:
-    title = "Classic experiment"
+    title = "Experiment"
 
     def __init__(self, model: DecisionsModel) -> None:
         self.plots = ExperimentPlots()
@@ -38,7 +38,7 @@ class ExperimentTopic:
         run = scene.run
         costs, best = run.mean_cost, run.mean_cost.argmin()
         count = f"{scene.done} of {scene.wanted} repetitions are in. "
-        setting = f"Each fits {scene.sample_size} fresh periods. "
+        setting = f"In this classic experiment each fits {scene.sample_size} fresh periods. "
         ordinary = percent(run.reliability[0])
         if costs[0] - costs[best] <= TIE * abs(costs[0]):
             finding = f"No radius beats ε = 0, whose guarantee holds in {ordinary} of them."

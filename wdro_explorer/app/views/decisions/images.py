@@ -19,7 +19,7 @@ ABOUT = (
 
 
 class ImagesTopic:
-    title = "Worst-case images"
+    title = "Images"
 
     def __init__(self, model: DecisionsModel) -> None:
         self.gallery = Gallery()

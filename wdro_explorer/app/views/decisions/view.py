@@ -1,6 +1,9 @@
 """The Decisions view: one topic at a time, whose figures are made when it is first shown."""
 
+import contextlib
 from typing import Any
+
+import panel as pn
 
 from ....models.decisions import DecisionsModel
 from ....models.decisions_experiment import ExperimentScene
@@ -51,6 +54,7 @@ class DecisionsView(View):
             main=[self._stage],
             aside=[self.tables, box("toolbar", self.choose), self._side],
         )
+        self._present(model.topic, model.topic == "portfolio" and model.validate)
 
     def job(self) -> Job:
         name, compute = self.model.topic, self.upload.take_job() or self.model.scene()
@@ -61,19 +65,13 @@ class DecisionsView(View):
         if isinstance(scene, Dataset):
             self.model.open_market(scene)
             return
-        if name not in self.topics:
-            self.topics[name] = TOPICS[name](self.model)
-        topic, self.scene = self.topics[name], scene
+        validation = scene.validation if isinstance(scene, PortfolioScene) else None
+        topic, self.scene = self._present(name, validation is not None), scene
         topic.draw(scene)
         self.sentence.show(*topic.describe(scene))
         self.tables.show(topic.tabulate(scene))
-        validation = scene.validation if isinstance(scene, PortfolioScene) else None
-        self._side.visible = validation is not None
-        self._place(self._stage, topic.page)
-        if validation is not None:
-            self._place(self._side, topic.side)
-            if self._choosing:
-                self._choosing, self.model.eps = False, validation.eps
+        if validation is not None and self._choosing:
+            self._choosing, self.model.eps = False, validation.eps
         if isinstance(scene, ExperimentScene) and scene.done < scene.wanted:
             self.worker.request()
 
@@ -81,6 +79,20 @@ class DecisionsView(View):
         super().sync()
         self.choose.visible = self.upload.zone.visible = self.model.topic == "portfolio"
         self._choosing &= self.model.validate
+
+    def batched(self) -> Any:
+        """Panel drops what is held while the page loads, which is when a first job may end."""
+        is_loading = pn.state.curdoc is not None and not pn.state.loaded
+        return contextlib.nullcontext() if is_loading else super().batched()
+
+    def _present(self, name: str, validated: bool) -> Any:
+        if name not in self.topics:
+            self.topics[name] = TOPICS[name](self.model)
+        topic, self._side.visible = self.topics[name], validated
+        self._place(self._stage, topic.page)
+        if validated:
+            self._place(self._side, topic.side)
+        return topic
 
     def _place(self, holder: Any, content: Any) -> None:
         if holder.objects != [content]:
