@@ -21,6 +21,7 @@ JOBS: dict[str, Callable[[Case], object]] = {
     "Rows and features": Case.usage,
     "Covariate shift": lambda case: case.strain("covariate_shift"),
     "Label noise": lambda case: case.strain("label_noise"),
+    "… again, at another ε": lambda case: case.strain("label_noise"),
     "Real shift, 4 groups": Case.real_shift,
     "… after a change of ε": Case.real_shift,
     "Report": lambda case: report_page(case, with_shift=True),

@@ -119,6 +119,18 @@ def test_an_infinite_shift_offers_a_finite_kappa():
         assert view.frame.finding.audit.verdict == truth.verdict
 
 
+def test_stress_tests_that_share_ordinary_fits_equal_fresh_ones():
+    view = audit("audit.picture=stress&audit.stress=label_noise")
+    for model, change in (
+        (view.robust, {"eps": 0.3, "p": 1}),
+        (view.model, {"stress": "adversarial_shift"}),
+        (view.robust, {"loss": "svm"}),
+    ):
+        model.update(**change)
+        fresh, shown = wx.stress_test(view.robust.fit, view.model.stress), view.frame.finding.test
+        assert shown.ordinary.loss == pytest.approx(fresh.ordinary.loss, rel=1e-5)
+
+
 def test_the_islands_lesson():
     view = opened(LESSONS["islands"].settings).current
     shift = view.frame.finding

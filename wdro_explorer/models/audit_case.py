@@ -23,6 +23,7 @@ from ..problem.risk import has_closed_form
 from ..studies.audit.adversary import adversary_features, adversary_rows, fragile_rows
 from ..studies.audit.curves import RiskCurve, risk_curve
 from ..studies.audit.groups import Shift, group_shifts, second_shift
+from ..studies.audit.scoring import OrdinaryFits
 from ..studies.audit.shift import Comparison, ShiftAudit, judge
 from ..studies.audit.stress import StressTest, stress_test
 from ..studies.audit.transport import wasserstein_distance
@@ -125,8 +126,10 @@ class Case:
         return Usage(fit, worst, rows, adversary_features(fit, worst), fragile, drawn)
 
     def strain(self, stress: str, progress: Report = None) -> Strain:
+        memory = self.derive("folds", lambda _: OrdinaryFits(), self.ordinary)
+
         def test(fit: Fit) -> Strain:
-            return Strain(fit, stress_test(fit, stress, progress=progress))
+            return Strain(fit, stress_test(fit, stress, memory=memory, progress=progress))
 
         return self.derive(stress, test, self.fit(progress))
 

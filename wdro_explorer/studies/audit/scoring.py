@@ -1,11 +1,12 @@
 """Scoring a model on rows it was not posed on, and fitting the ordinary model to compare with."""
 
 import math
+from collections.abc import Hashable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...methods.solving import solve
+from ...methods.solving import evaluate, solve
 from ...problem.checks import Array
 from ...problem.errors import InputError
 from ...problem.fit import Fit
@@ -25,8 +26,24 @@ def linear_fit(fit: Fit) -> Fit:
 
 def ordinary_fit(problem: Problem) -> Fit:
     """The model with the least loss on the data itself."""
-    plain = problem.replace(eps=0.0, kappa=math.inf, power=None, support=None)
-    return solve(plain)
+    return solve(_without_ball(problem))
+
+
+class OrdinaryFits:
+    """Ordinary fits by key. They do not depend on the ball, so they outlast a change of it."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, tuple[Array, float]] = {}
+
+    def fit(self, key: Hashable, problem: Problem) -> Fit:
+        if key not in self._known:
+            found = ordinary_fit(problem)
+            self._known[key] = found.theta, found.intercept
+        return evaluate(_without_ball(problem), *self._known[key])
+
+
+def _without_ball(problem: Problem) -> Problem:
+    return problem.replace(eps=0.0, kappa=math.inf, power=None, support=None)
 
 
 def mistakes(fit: Fit, features: Array, targets: Array) -> NDArray[np.bool_]:

@@ -191,6 +191,10 @@ def _finite_kappa(problem: Problem) -> float:
     return float(f"{(feature / target) ** problem.power:.2g}")
 
 
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 999.5 <= value < 1e9 else f"{value:.3g}"
+
+
 def _coverage(audit: ShiftAudit) -> str:
     problem, distance = audit.fit.problem, audit.distance
     if audit.suggested_kappa is not None:
@@ -199,9 +203,9 @@ def _coverage(audit: ShiftAudit) -> str:
             f"The {changed} differ, and at κ = ∞ that is infinitely far: no radius covers this "
             f"shift. Try a finite κ, such as {audit.suggested_kappa:g}."
         )
-    size = f"{distance.upper:.3g}"
+    size = _figure(distance.upper)
     if not distance.exact:
-        size = f"between {distance.lower:.3g} and {size}"
+        size = f"between {_figure(distance.lower)} and {size}"
     ending = {
         True: "so the guarantee for ε = {:.3g} covers it",
         False: "and the guarantee for ε = {:.3g} does not cover it",
@@ -214,11 +218,11 @@ def _outcome(audit: ShiftAudit) -> str:
     loss, limit = audit.model.shifted_loss, audit.guarantee
     relation = "within" if _holds(limit, loss) else "above"
     luck = " all the same" if relation == "within" and not audit.covered else ""
-    return f"The loss there is {loss:.3g}, {relation} the guaranteed {limit:.3g}{luck}."
+    return f"The loss there is {_figure(loss)}, {relation} the guaranteed {_figure(limit)}{luck}."
 
 
 def _comparison(audit: ShiftAudit) -> str:
-    rival = f"{audit.ordinary.shifted_loss:.3g}"
+    rival = _figure(audit.ordinary.shifted_loss)
     found = {
         "model": f"the ordinary fit does worse, at {rival}",
         "ordinary": f"the ordinary fit does better, at {rival}",

@@ -23,7 +23,7 @@ from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
 from ..radius.grid import frozen
 from ..radius.splits import Split, fold_splits, generator
-from .scoring import advantage_sign, linear_fit, mistakes, ordinary_fit, standard_error
+from .scoring import OrdinaryFits, advantage_sign, linear_fit, mistakes, standard_error
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +125,7 @@ def stress_test(
     folds: int = 5,
     seed: int = 0,
     n_jobs: int | None = None,
+    memory: OrdinaryFits | None = None,
     progress: ProgressCallback | None = None,
 ) -> StressTest:
     """Compare fits at `fit.problem`'s ε and at ε = 0 on held-out rows, at each level of a stress.
@@ -135,6 +136,7 @@ def stress_test(
             "label_noise" flips training labels, or swaps training targets for others drawn at
             random, and scores on the true ones.
         n_jobs: How many folds joblib runs at once. The result does not depend on it.
+        memory: Shared by tests with the same data, loss, intercept, folds and seed.
     """
     problem = linear_fit(fit).problem
     if stress not in STRESSES:
@@ -145,6 +147,7 @@ def stress_test(
         raise InputError("levels", f"must be shares of at most 0.5, not {grid[-1]:g}")
     splits = fold_splits(problem, folds, seed)
     given = fit if fit.solver is None else None
+    known = memory or OrdinaryFits()
     scores: list[Array] = []
 
     def report(levels_done: int) -> None:
@@ -154,7 +157,7 @@ def stress_test(
     # Only a fold in this thread can report, and so be cancelled, between its solves.
     local_report = report if effective_n_jobs(n_jobs) == 1 else None
     outcomes = Parallel(n_jobs, return_as="generator")(
-        delayed(_run_fold)(problem, split, stress, grid, given, rng, local_report)
+        delayed(_run_fold)(problem, split, stress, grid, given, rng, known, local_report)
         for split, rng in zip(splits, generator(seed).spawn(len(splits)), strict=True)
     )
     with closing(outcomes):
@@ -178,6 +181,7 @@ def _run_fold(
     levels: Array,
     given: Fit | None,
     rng: Generator,
+    known: OrdinaryFits,
     report: Callable[[int], None] | None,
 ) -> Array:
     """Losses and mistakes, each indexed by model, level and held-out row."""
@@ -194,7 +198,8 @@ def _run_fold(
         if kind.corrupts_training or not models:
             count = round(level * training.n) if kind.corrupts_training else 0
             seen = _corrupt(training, ranks < count, donors)
-            models = [solve(seen), ordinary_fit(seen), *([given] if given else [])]
+            plain = known.fit((int(split.held_out[0]), count), seen)
+            models = [solve(seen), plain, *([given] if given else [])]
         for j, model in enumerate(models):
             features = features_for(model, level)
             scores[:, j, k] = model.losses(features, targets), mistakes(model, features, targets)
