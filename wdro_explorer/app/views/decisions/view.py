@@ -1,6 +1,5 @@
 """The Decisions view: one topic at a time, whose figures are made when it is first shown."""
 
-import contextlib
 from typing import Any
 
 import panel as pn
@@ -80,10 +79,13 @@ class DecisionsView(View):
         self.choose.visible = self.upload.zone.visible = self.model.topic == "portfolio"
         self._choosing &= self.model.validate
 
-    def batched(self) -> Any:
-        """Panel drops what is held while the page loads, which is when a first job may end."""
-        is_loading = pn.state.curdoc is not None and not pn.state.loaded
-        return contextlib.nullcontext() if is_loading else super().batched()
+    def enter(self, in_place: bool = False) -> None:
+        super().enter(in_place)
+        document = pn.state.curdoc
+        if document is not None and document.session_context is not None and not pn.state.loaded:
+            # Panel drops whatever changes between sending the page and hearing that it is ready.
+            self.worker.stop()
+            pn.state.onload(self.worker.request)
 
     def _present(self, name: str, validated: bool) -> Any:
         if name not in self.topics:
