@@ -49,7 +49,7 @@ def radius_figure(name: str, y_label: str, scale: str = "log", **options: Any) -
         **{"min_border_left": 70} | options,
     )
     plot.extra_y_ranges = {"share": Range1d(0, 1)}
-    return plot
+    return _dress(plot)
 
 
 def frame(plot: Any, radii: Any, low: float, high: float) -> None:
@@ -62,7 +62,13 @@ def legend_above(plot: Any) -> None:
     legend = plot.legend[0]
     legend.update(orientation="horizontal", location="left", margin=0, spacing=12)
     plot.add_layout(legend, "above")
-    style.dress(plot)
+    _dress(plot)
+
+
+def _dress(plot: Any) -> Any:
+    """A toolbar inside the figure would swallow clicks on the largest radii."""
+    style.dress(plot).update(toolbar_inner=False)
+    return plot
 
 
 def empty(name: str, *columns: str) -> ColumnDataSource:

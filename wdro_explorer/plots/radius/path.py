@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ...studies.radius import CrossValidation, RadiusTrace
 
 MOST_LINES = 60
-MOST_LABELS = 8
+MOST_LABELS = 5
 LABEL_ROOM = 0.085
 """The share of the axis that one label needs."""
 
@@ -82,10 +82,12 @@ class CoefficientPlot:
         ranked = np.argsort(-np.abs(effects).sum(axis=0), kind="stable")[:MOST_LINES]
         frame(self.figure, radii, min(effects.min(), 0), max(effects.max(), 0))
         room = LABEL_ROOM * (self.figure.y_range.end - self.figure.y_range.start)
-        named: list[int] = []
-        for j in ranked[:MOST_LABELS]:
-            if all(abs(effects[0, j] - effects[0, other]) > room for other in named):
-                named.append(j)
+        named = ranked[:MOST_LABELS]
+        labels: dict[float, list[str]] = {}  # lines that start close together share one label
+        for j in sorted(named, key=lambda j: -effects[0, j]):
+            start = float(effects[0, j])
+            height = next((taken for taken in labels if taken - start < room), start)
+            labels.setdefault(height, []).append(problem.feature_names[j][:24])
         drawn = ranked[::-1]
         self.lines.data = {
             "xs": [radii] * len(drawn),
@@ -95,9 +97,9 @@ class CoefficientPlot:
             "width": [2.5 if j in named else 1 for j in drawn],
         }
         self.labels.data = {
-            "x": [radii[0]] * len(named),
-            "y": effects[0, named],
-            "text": [problem.feature_names[j][:30] for j in named],
+            "x": [radii[0]] * len(labels),
+            "y": list(labels),
+            "text": [", ".join(names) for names in labels.values()],
         }
         thinned = f"The {MOST_LINES} largest of {problem.d:,} coefficients"
         self.figure.title.text = thinned if problem.d > MOST_LINES else ""

@@ -15,7 +15,7 @@ class TangentPlot:
 
     def __init__(self) -> None:
         self.curve, self.line = empty("optimal", "x", "y"), empty("tangent", "x", "y")
-        self.points = empty("tangent-points", "x", "y", "text")
+        self.points = empty("tangent-points", "x", "y", "text", "anchor")
         plot = self.figure = radius_figure("satisficing", "expected loss", "linear")
         for source, colour, label in (
             (self.curve, style.ADVERSARY, "least worst-case loss of any model"),
@@ -25,8 +25,8 @@ class TangentPlot:
         legend_above(plot)
         self.now = Mark(plot, "now", style.INK, "solid", 0.03)
         plot.scatter(source=self.points, color=style.ROBUST, size=12, level="overlay")
-        look = style.label_style(size=13) | {"background_fill_color": style.PAPER, "padding": 2}
-        plot.text(source=self.points, anchor="top_left", x_offset=12, y_offset=4, **look)
+        look = style.label_style(size=13) | {"padding": (16, 2)}
+        plot.text(source=self.points, anchor="anchor", **look)
 
     def draw(self, tangency: Tangency) -> None:
         radii, values, target = tangency.radii, tangency.values, tangency.target
@@ -45,5 +45,6 @@ class TangentPlot:
                 points.append((result.radius, target + result.fragility * result.radius, touch))
         style.refill(self.curve, {"x": radii, "y": values})
         style.refill(self.line, {"x": x, "y": y})
-        columns = map(list, zip(*points, strict=True))
-        style.refill(self.points, dict(zip(("x", "y", "text"), columns, strict=True)))
+        columns = dict(zip(("x", "y", "text"), map(list, zip(*points, strict=True)), strict=True))
+        anchors = ["top_left" if eps < ends[1] / 2 else "bottom_right" for eps, _, _ in points]
+        style.refill(self.points, columns | {"anchor": anchors})

@@ -23,7 +23,7 @@ def describe_path(scene: Scene) -> Markup:
         lead = f"At ε = {short(fit.problem.eps)} every coefficient is 0. "
         rest = f"The model ignores its features, and guarantees a loss of {short(fit.value)}."
     else:
-        lead = f"At ε = {short(fit.problem.eps)} the loss is guaranteed to be at most "
+        lead = f"At ε = {short(fit.problem.eps)} the expected loss is at most "
         lead += f"{short(fit.value)} "
         rest = f"anywhere in the ball. On the data it is {short(fit.empirical_loss)}."
     end = "There is no critical radius."
@@ -77,7 +77,7 @@ def describe_choice(findings: Findings | None) -> Markup:
         )
     else:
         reason = (
-            f"The smallest ε whose guarantee covered held-out loss in {level} of "
+            f"The smallest ε whose guarantee covered held-out loss in at least {level} of "
             f"{len(choice.guarantees)} resamples."
         )
     return tag("p", reason) + _numbers("", numbers)
