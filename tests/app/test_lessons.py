@@ -70,3 +70,17 @@ def test_protection():
     model.weights = [1, 1, 100] + [1] * 9
     assert before.theta[:3].argmin() == model.fit.theta.argmax() == 2
     assert model.fit.value < before.value
+
+
+def test_wall():
+    exploration = Exploration()
+    exploration.open_lesson("wall")
+    view, effects = exploration.section("worst_case"), []
+    for exploration.robust.wall in (0.1, 1, 30):
+        effects.append(view.scene()(None).verdict.wall)
+    assert [effect.binds for effect in effects] == [True, True, False]
+    assert effects[0].value < 0.9 * effects[0].unbounded_value
+    assert effects[0].value < effects[1].value < effects[2].value
+    exploration.robust.wall, view.hold = 0.1, False
+    refitted = view.scene()(None).verdict
+    assert not refitted.wall.binds and not refitted.fit.theta.any()

@@ -107,3 +107,18 @@ def test_samples_can_be_hovered_anchored_dragged_and_restored(visit):
     visitor.click("delete")
     mouse.click(x, y)
     expect(visitor.page.get_by_text("59 × 2")).to_be_visible()
+
+
+def test_the_wall_lowers_the_value_until_it_is_moved_away(visit):
+    visitor, model = visit(), wx.RobustModel(loss="svm", eps=4, walled=True)
+    visitor.choose("Lesson", "wall")
+    expect(visitor.sentence()).to_contain_text("lowers the value")
+    expect(visitor.number("value")).to_have_text(
+        short(wx.evaluate(model.problem, [0.8, 0.5]).value, 6)
+    )
+    visitor.control("Wall distance").press("End")
+    model.walled = False
+    expect(visitor.sentence()).to_contain_text("does not bind")
+    expect(visitor.number("value")).to_have_text(
+        short(wx.evaluate(model.problem, [0.8, 0.5]).value, 6)
+    )

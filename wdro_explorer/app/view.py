@@ -38,7 +38,7 @@ class View(Viewer):
         super().__init__()
         self.exploration, self.robust, self.model = exploration, exploration.robust, model
         self.sentence = Readout(look="sentence")
-        self.notice = Readout(look="notice", styles={"position": "absolute", "z-index": "9"})
+        self.notice = Readout(look="notice overlay", css_classes=["over"])
         self.worker = Worker(self.job, self._show, self._fail, self._report)
         self.fields: list[Field] = []
         self._watchers: list[Any] = []
@@ -62,7 +62,7 @@ class View(Viewer):
         self.fields = [part for part in (*controls, *other_fields) if isinstance(part, Field)]
         for field in self.fields:
             field.control.param.watch(lambda _: self._mark(), "error")
-        self._main = box("main", self.sentence, box("", self.notice), *main)
+        self._main = box("main", self.sentence, self.notice, *main)
         sides = [box("aside", *aside)] if aside else []
         self._page = box("view", box("controls", *controls), self._main, *sides)
 

@@ -119,7 +119,10 @@ def scheduler() -> Callable[..., None] | None:
 def _on_next_tick(document: Any, callback: Callable[[], None]) -> None:
     def run() -> None:
         with set_curdoc(document):
-            callback()
+            if pn.state.loaded:
+                callback()
+            else:  # Panel drops changes made between sending a page and hearing that it is ready
+                pn.state.onload(callback)
 
     if document.session_context is not None:  # else the user has left
         document.add_next_tick_callback(run)

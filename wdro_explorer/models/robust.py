@@ -14,10 +14,10 @@ from ..problem.distribution import Distribution
 from ..problem.errors import InputError
 from ..problem.fit import Fit
 from ..problem.losses import EXACT_LOSSES
-from ..problem.metric import spreads
 from ..problem.problem import Problem
 from ..studies.dataset import Dataset
 from ..studies.datasets import load_dataset
+from ..studies.decisions import wall_around
 from .settings import Settings
 from .sigma import ReshapedSigma
 from .solution import Solution
@@ -64,6 +64,8 @@ class RobustModel(Settings):
     )
     fit_intercept = param.Boolean(True, label="Intercept", doc="A constant term, never penalised.")
 
+    _solution: Solution | None = None
+
     @property
     def dataset(self) -> Dataset:
         if isinstance(self.data, tuple):
@@ -80,12 +82,12 @@ class RobustModel(Settings):
     @property
     def solution(self) -> Solution:
         # Controls read this many times for each change, so even comparing its inputs adds up.
-        if "_solution" not in vars(self):
-            vars(self)["_solution"] = self._pose()
-        return vars(self)["_solution"]
+        if self._solution is None:
+            self._solution = self._pose()
+        return self._solution
 
     def __setattr__(self, name: str, value: Any) -> None:
-        vars(self).pop("_solution", None)
+        super().__setattr__("_solution", None)
         super().__setattr__(name, value)
 
     def _pose(self) -> Solution:
@@ -180,10 +182,7 @@ def _with_sigma(
 
 
 def _with_wall(problem: Problem, distance: float | None) -> Problem:
-    if distance is None:
-        return problem
-    margin = distance * spreads(problem.X)
-    return problem.replace(support=(problem.X.min(axis=0) - margin, problem.X.max(axis=0) + margin))
+    return problem if distance is None else problem.replace(support=wall_around(problem, distance))
 
 
 def _with_ball(problem: Problem, eps: float, p: float, kappa: float) -> Solution:

@@ -18,6 +18,7 @@ from ..problem.fit import Fit
 from ..problem.problem import Problem
 from ..problem.progress import ProgressCallback
 from ..studies.dataset import Dataset
+from ..studies.decisions import WallEffect, wall_effect
 from ..studies.escape import Escape, EscapeCurve, escape_curve, measure_escape
 from .editing import Editor
 from .robust import RobustModel
@@ -30,7 +31,10 @@ TOOLS = ("anchor", "add-negative", "add-positive", "relabel", "delete")
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """What does not depend on γ. `ordinary` and `pinned` are judged in the same ball as `fit`."""
+    """What does not depend on γ. `ordinary` and `pinned` are judged in the same ball as `fit`.
+
+    While the pinned model is held, it is the `fit`, and so has no lower bound.
+    """
 
     fit: Fit
     ordinary: Fit
@@ -39,7 +43,7 @@ class Verdict:
     regime: Regime
     anchor: int
     curve: EscapeCurve | None
-    unbounded_value: float | None
+    wall: WallEffect | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,7 @@ class WorstCaseModel(Settings):
         1.0, bounds=(1e-3, 1e3), label="Kernel scale", doc="Larger bends more tightly."
     )
     pinned = param.Parameter(None, label="Pinned fit", doc="Its coefficients, then its intercept.")
+    hold = param.Boolean(False, label="Attack the pin", doc="Holds the pinned fit: no refitting.")
 
     def __init__(self, robust: RobustModel, **values: Any) -> None:
         self.robust = robust
@@ -91,14 +96,10 @@ class WorstCaseModel(Settings):
 
     def scene(self) -> Callable[[ProgressCallback | None], Scene]:
         """A job that computes the scene for the settings as they are now, on any thread."""
-        robust, force_escape, pinned = self.robust, self.force_escape, self.pinned
-        data, unedited = robust.dataset, self.editor.original
-        gamma, anchor, linear, baseline = (
-            robust.gamma_used,
-            robust.anchor,
-            robust.solution,
-            robust.ordinary,
-        )
+        robust, force_escape = self.robust, self.force_escape
+        data, unedited, gamma = robust.dataset, self.editor.original, robust.gamma_used
+        linear, baseline = robust.solution, robust.ordinary
+        choices = (robust.anchor, self.pinned, self.hold)
         curvature = self.kernel_gamma if self.kernel and not self.why_no_kernel else None
 
         def compute(progress: ProgressCallback | None) -> Scene:
@@ -106,7 +107,7 @@ class WorstCaseModel(Settings):
             if curvature is not None:
                 kernel, solution, ordinary = self.derive("lifted", _lifted, linear, curvature)
             solution.fit(progress), ordinary.fit(progress)
-            verdict = self.derive("verdict", _verdict, solution, ordinary, anchor, pinned)
+            verdict = self.derive("verdict", _verdict, solution, ordinary, *choices)
             escapes = verdict.curve and (force_escape or verdict.regime is Regime.NOT_ATTAINED)
             shown = _show(verdict, gamma if escapes else None)
             return Scene(data, unedited, linear.problem, kernel, verdict, *shown)
@@ -127,22 +128,24 @@ def _show(verdict: Verdict, gamma: float | None) -> tuple[Distribution, Escape |
     return step, measure_escape(verdict.fit, step)
 
 
-def _verdict(solution: Solution, baseline: Solution, anchor: int | None, pinned: Any) -> Verdict:
-    fit, ordinary, problem = solution.fit(), baseline.fit(), solution.problem
+def _verdict(
+    solution: Solution, baseline: Solution, anchor: int | None, pin: Any, hold: bool
+) -> Verdict:
+    ordinary, problem = baseline.fit(), solution.problem
+    comparable = pin is not None and len(pin) == problem.d + 1
+    pinned = evaluate(problem, pin[:-1], pin[-1]) if comparable else None
+    fit = pinned if pinned and hold else solution.fit()
     anchor = default_anchor(fit) if anchor is None else anchor
-    comparable = pinned is not None and len(pinned) == problem.d + 1
-    walled = problem.support is not None
+    escapes = has_escaping_family(problem)
     return Verdict(
         fit=fit,
         ordinary=evaluate(problem, ordinary.theta, ordinary.intercept),
         ordinary_diverges=ordinary.no_minimiser,
-        pinned=evaluate(problem, pinned[:-1], pinned[-1]) if comparable else None,
+        pinned=None if hold else pinned,
         regime=formulation_of(problem).attained_worst_case(fit)[0],
         anchor=anchor,
-        curve=escape_curve(fit, anchor, gamma_limit(problem))
-        if has_escaping_family(problem)
-        else None,
-        unbounded_value=Solution(problem.replace(support=None)).fit().value if walled else None,
+        curve=escape_curve(fit, anchor, gamma_limit(problem)) if escapes else None,
+        wall=None if problem.support is None else wall_effect(fit),
     )
 
 

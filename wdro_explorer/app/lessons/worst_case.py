@@ -44,4 +44,14 @@ LESSONS = {
         notice="x3 goes from the weakest of the three signals to the strongest, and the "
         "worst-case loss falls.",
     ),
+    "wall": Lesson(
+        title="A wall stops the atoms",
+        settings="view=worst_case&loss=svm&eps=4&walled=true&worst_case.hold=true"
+        "&worst_case.pinned=[0.8,0.5,0]",
+        text="Real features have bounds. Here one model is held fixed and the budget is large, so "
+        "mass runs into the wall and the adversary must spend the rest less well.",
+        attempt="Move the wall outward, then untick “Attack the pin”.",
+        notice="The value rises to the unbounded one. A refitted model gives up on the features "
+        "before the wall matters.",
+    ),
 }

@@ -26,7 +26,7 @@ class Readout(JSComponent):
     export function render({model}) {
       const root = document.createElement("div")
       root.className = `readout ${model.look}`
-      root.role = {sentence: "status", notice: "alert"}[model.look] ?? null
+      root.role = {sentence: "status", notice: "alert"}[model.look.split(" ")[0]] ?? null
       root.onpointerover = (event) => {
         model.hovered = Number(event.target.closest("[data-row]")?.dataset.row ?? -1)
       }

@@ -29,7 +29,8 @@ class Layers:
     samples: int
     rows: Indices
     positions: Array
-    class_names: tuple[str, ...]
+    labels: dict[str, str]
+    """The legend's entries that depend on the scene. An empty one is left out."""
 
     def row_near(self, x: float, y: float, reach: float = 0.08) -> int | None:
         distances = np.hypot(*(self.positions - (x, y)).T)
@@ -49,8 +50,20 @@ def lay_out(scene: Scene) -> Layers:
         "curves": {k: v for name, curve in curves.items() for k, v in _xy(curve, name).items()},
         **_axes(plane, lens),
     }
-    names = () if problem.classes is None else tuple(map(str, problem.classes))
-    return Layers(plane, lens, sources, problem.n, rows, positions, names)
+    negative, positive = ("sample", "") if problem.classes is None else map(str, problem.classes)
+    labels = {
+        "negative": negative[:16],
+        "positive": positive[:16],
+        "robust": "robust fit" if fit.solver else "pinned fit",
+        "ordinary": "ordinary fit" if plane.is_raw else "ordinary, projected",
+        "pinned": "pinned",
+        "wall": "wall",
+        "ball": "cost ≤ 1",
+        "moved": "move" * bool(len(sources["atoms"]["x"])),
+        "flipped": "flipped" * bool(sources["atoms"]["flip"].any()),
+    }
+    labels |= {name: "" for name, curve in curves.items() if np.isnan(curve).all()}
+    return Layers(plane, lens, sources, problem.n, rows, positions, labels)
 
 
 def _lens(scene: Scene, plane: Plane, points: Array) -> Lens:
@@ -86,6 +99,7 @@ def _samples_and_atoms(
 
     start, end = positions[slot[changed]], lens.show(plane.project(features, targets)[changed])
     step = end - start
+    lengths = np.hypot(*step.T)
     sizes = size * (0.25 + 0.75 * (weight[changed] * problem.n) ** 0.2)
     flipped = (retargeted & problem.loss.classifies)[changed]
     samples = _xy(positions) | _marks(problem.targets[rows], problem.loss.classifies)
@@ -95,8 +109,9 @@ def _samples_and_atoms(
         "row": source[changed].astype(np.int32),
         "size": sizes.astype(np.float32),
         "flip": np.where(flipped, sizes + 7, 0).astype(np.float32),
-        "head": np.where(np.hypot(*step.T) > 0.09, 8, 0).astype(np.float32),
+        "head": np.where(lengths > 0.09, 8, 0).astype(np.float32),
         "angle": (np.arctan2(step[:, 1], step[:, 0]) - np.pi / 2).astype(np.float32),
+        "ink": np.full(len(step), np.clip(12 / (lengths.sum() + 1), 0.25, 1), dtype=np.float32),
         **_xy(start + 0.55 * step, "head"),
     }
     escapes = scene.kernel is None and scene.escape is not None and scene.escape.mass > 0

@@ -11,7 +11,7 @@ from .lens import BAND, HALF_SIZE, outline, squeezed
 
 COLUMNS = {
     "samples": "x y colour marker size stays row",
-    "atoms": "x y from_x from_y head_x head_y colour marker size flip head angle row",
+    "atoms": "x y from_x from_y head_x head_y colour marker size flip head angle ink row",
     "escaping": "x y text anchor label_y",
     "curves": " ".join(f"{c}_x {c}_y" for c in ("robust", "ordinary", "pinned", "ball", "wall")),
     "grid": "x0 y0 x1 y1",
@@ -40,6 +40,7 @@ class WorstCasePicture:
             "worst-case", match_aspect=True, x_axis_type=None, y_axis_type=None, min_border=0
         )
         self._key: dict[str, Any] = {}
+        self._labels: dict[str, str] = {}
         self._draw_backdrop()
         self._draw_curves()
         self._draw_mass()
@@ -51,16 +52,10 @@ class WorstCasePicture:
     def draw(self, layers: Layers) -> None:
         for name, columns in layers.sources.items():
             style.refill(self.sources[name], {**self.sources[name].data, **columns})
-        for key, name in zip(
-            ("negative", "positive"), layers.class_names or ("sample", ""), strict=True
-        ):
-            self._key[key].update(label={"value": name[:16]}, visible=bool(name))
-        for key in ("robust", "ordinary", "pinned", "wall", "ball"):
-            self._key[key].visible = bool(np.isfinite(layers.sources["curves"][f"{key}_x"]).any())
-        ordinary = "ordinary fit" if layers.plane.is_raw else "ordinary, projected"
-        self._key["ordinary"].label = {"value": ordinary}
-        self._key["moved"].visible = len(layers.sources["atoms"]["x"]) > 0
-        self._key["flipped"].visible = bool(layers.sources["atoms"]["flip"].any())
+        if layers.labels != self._labels:
+            self._labels = layers.labels
+            for key, label in layers.labels.items():
+                self._key[key].update(label={"value": label}, visible=bool(label))
 
     def highlight(self, row: int) -> None:
         """Ring a sample and every atom that its mass went to. Row −1 is none."""
@@ -104,26 +99,25 @@ class WorstCasePicture:
             ("negative", style.NEGATIVE, "circle"),
             ("positive", style.POSITIVE, "square"),
         ):
-            self._explain(key, "", plot.scatter([np.nan], [np.nan], color=colour, marker=marker))
+            self._explain(key, plot.scatter([np.nan], [np.nan], color=colour, marker=marker))
         ball = plot.patch("ball_x", "ball_y", source=curves, color=style.ACCENT, fill_alpha=0.12)
-        for key, label, colour, width, dash in (
-            ("robust", "robust fit", style.ROBUST, 3, "solid"),
-            ("ordinary", "ordinary fit", style.ORDINARY, 2, "dashed"),
-            ("pinned", "pinned", style.INK, 2, "dotted"),
-            ("wall", "wall", style.INK, 3, "solid"),
+        for key, colour, width, dash in (
+            ("robust", style.ROBUST, 3, "solid"),
+            ("ordinary", style.ORDINARY, 2, "dashed"),
+            ("pinned", style.INK, 2, "dotted"),
+            ("wall", style.INK, 3, "solid"),
         ):
             look = {"line_color": colour, "line_width": width, "line_dash": dash}
-            self._explain(key, label, plot.line(f"{key}_x", f"{key}_y", source=curves, **look))
-        self._explain("ball", "cost ≤ 1", ball)
+            self._explain(key, plot.line(f"{key}_x", f"{key}_y", source=curves, **look))
+        self._explain("ball", ball)
 
     def _draw_mass(self) -> None:
         plot, sources, red = self.figure, self.sources, style.ADVERSARY
         atoms, mark = sources["atoms"], {"marker": "marker", "size": "size", "fill_color": "colour"}
         hollow = {"fill_color": None, "line_color": red, "line_width": 2}
-        plot.segment("from_x", "from_y", "x", "y", source=atoms, line_color=red, line_width=1.5)
-        plot.scatter(
-            "head_x", "head_y", "head", "angle", source=atoms, marker="triangle", color=red
-        )
+        arrows = {"source": atoms, "color": red, "alpha": "ink"}  # fainter when they are many
+        plot.segment("from_x", "from_y", "x", "y", **arrows, line_width=1.5)
+        plot.scatter("head_x", "head_y", "head", "angle", **arrows, marker="triangle")
         hoverable = [
             plot.scatter(
                 source=sources["samples"], line_color="colour", fill_alpha="stays", **mark
@@ -135,13 +129,13 @@ class WorstCasePicture:
         label = style.label_style(red, 13) | {"text_font_style": "bold"}
         plot.text("x", "label_y", "text", anchor="anchor", source=sources["escaping"], **label)
         plot.scatter(source=sources["focus"], size=24, **hollow | {"line_color": style.INK})
-        self._explain("moved", "move", plot.line([np.nan], [np.nan], color=red, line_width=1.5))
-        self._explain("flipped", "flipped", plot.scatter([np.nan], [np.nan], size=12, **hollow))
+        self._explain("moved", plot.line([np.nan], [np.nan], color=red, line_width=1.5))
+        self._explain("flipped", plot.scatter([np.nan], [np.nan], size=12, **hollow))
         arguments = {"sources": [sources["samples"], atoms], "focus": sources["focus"]}
         report = CustomJS(args=arguments, code=REPORT_HOVER)
         plot.add_tools(
             HoverTool(renderers=hoverable, tooltips=None, callback=report, visible=False)
         )
 
-    def _explain(self, key: str, label: str, renderer: Any) -> None:
-        self._key[key] = LegendItem(label={"value": label}, renderers=[renderer])
+    def _explain(self, key: str, renderer: Any) -> None:
+        self._key[key] = LegendItem(visible=False, renderers=[renderer])

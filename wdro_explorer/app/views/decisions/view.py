@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import panel as pn
-
 from ....models.decisions import DecisionsModel
 from ....models.decisions_experiment import ExperimentScene
 from ....models.decisions_portfolio import PortfolioScene
@@ -78,14 +76,6 @@ class DecisionsView(View):
         super().sync()
         self.choose.visible = self.upload.zone.visible = self.model.topic == "portfolio"
         self._choosing &= self.model.validate
-
-    def enter(self, in_place: bool = False) -> None:
-        super().enter(in_place)
-        document = pn.state.curdoc
-        if document is not None and document.session_context is not None and not pn.state.loaded:
-            # Panel drops whatever changes between sending the page and hearing that it is ready.
-            self.worker.stop()
-            pn.state.onload(self.worker.request)
 
     def _present(self, name: str, validated: bool) -> Any:
         if name not in self.topics:

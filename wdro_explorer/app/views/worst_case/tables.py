@@ -24,29 +24,25 @@ def _certificate(scene: Scene) -> Markup:
     verdict, shown, fit = scene.verdict, scene.shown, scene.verdict.fit
     whose = "Drawn worst case" if scene.escape is None else f"Q at γ = {short(scene.escape.gamma)}"
     gap = shown.optimality_gap if abs(shown.optimality_gap) > 1e-14 * fit.value else 0.0
-    numbers = {
+    passed = tag("span", "✓ certified", kind="good")
+    status = passed if shown.certified else tag("span", "not yet: lower γ", kind="muted")
+    budget = f"… transport cost, of ε = {short(fit.problem.eps)}"
+    entries: dict[str, tuple[str, Any]] = {
         "value": ("Worst-case loss of this fit", fit.value),
         "lower_bound": ("Proven: no model is below", fit.lower_bound),
         "expected_loss": (f"{whose}: loss", shown.expected_loss),
-        "optimality_gap": ("… short of the worst case by", gap),
-        "transport_cost": (
-            f"… transport cost, of ε = {short(fit.problem.eps)}",
-            shown.transport_cost,
-        ),
+        "optimality_gap": ("… short of the worst case by", short(gap, 2)),
+        "transport_cost": (budget, shown.transport_cost),
+        "certified": ("… recomputed from its atoms", status),
         "empirical_loss": ("Loss of this fit on the data", fit.empirical_loss),
         "ordinary_value": ("Worst-case loss, ordinary fit", verdict.ordinary.value),
-        "pinned_value": ("Worst-case loss, pinned fit", getattr(verdict.pinned, "value", None)),
+        "pinned_value": ("Worst-case loss, pinned fit", verdict.pinned and verdict.pinned.value),
     }
     rows = [
-        table_row([label, short(value, 2 if key == "optimality_gap" else 6)], data_number=key)
-        for key, (label, value) in numbers.items()
-        if value is not None
+        table_row([label, entry if isinstance(entry, str) else short(entry, 6)], data_number=key)
+        for key, (label, entry) in entries.items()
+        if entry is not None
     ]
-    if shown.certified:
-        status = tag("span", "✓ certified", kind="good")
-    else:
-        status = tag("span", "not yet: lower γ", kind="muted")
-    rows.insert(5, table_row(["… recomputed from its atoms", status], data_number="certified"))
     diverges = "The classes are separable, so the ordinary fit has no finite optimum."
     return table("CERTIFICATE", rows) + tag("small", diverges * verdict.ordinary_diverges)
 
@@ -96,4 +92,4 @@ def _coefficients(verdict: Verdict) -> Markup:
         table_row(["intercept", "", short(fit.intercept), short(verdict.ordinary.intercept)])
     )
     title = f"COEFFICIENTS: {np.count_nonzero(fit.theta)} OF {problem.d} NON-ZERO"
-    return table(title, rows, ("", "", "robust", "ordinary"))
+    return table(title, rows, ("", "", "robust" if fit.solver else "pinned", "ordinary"))

@@ -60,9 +60,10 @@ class WorstCaseView(View):
         )
         tool.control.css_classes = ["push"]
         animation = download("Download the γ animation", "escape.html", self._animation)
-        self._about_gamma = box("small", self.decay.figure)
+        self._about_gamma = box("small", self.decay.figure), box("toolbar", animation)
         self.arrange(
             controls=[
+                Field(model, "hold", shown=lambda: model.pinned is not None),
                 *problem_fields(exploration, "data", "loss", "eps", "kappa", "p"),
                 *self._gamma_fields(),
                 *problem_fields(exploration, "sigma"),
@@ -77,9 +78,9 @@ class WorstCaseView(View):
                 self.formula,
             ],
             aside=[
-                self._about_gamma,
+                self._about_gamma[0],
                 self.tables,
-                box("toolbar", animation),
+                self._about_gamma[1],
             ],
             other_fields=[tool],
         )
@@ -102,7 +103,8 @@ class WorstCaseView(View):
         self.picture.draw(frame.layers)
         self.picture.highlight(-1)
         self.decay.draw(frame.scene.verdict.curve, frame.scene.escape)
-        self._about_gamma.visible = frame.scene.verdict.curve is not None
+        for part in self._about_gamma:
+            part.visible = frame.scene.verdict.curve is not None
         self.sentence.show(frame.sentence)
         self.formula.show(words.typeset(frame.scene.verdict.fit))
         self.tables.show(frame.tables)

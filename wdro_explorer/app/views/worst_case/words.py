@@ -12,6 +12,7 @@ from ....plots.numbers import short
 from ....problem.distribution import Regime
 from ....problem.fit import Fit
 from ....problem.losses import Loss
+from ....studies.decisions import WallEffect
 from ...widgets.readout import tag
 
 IN_FEATURE_SPACE = (
@@ -26,12 +27,12 @@ def describe(scene: Scene, drawn: int) -> Markup:
     remarks = [explain(scene)]
     if scene.kernel is not None:
         heading, remarks = "A kernel model.", [IN_FEATURE_SPACE]
-    if not verdict.fit.theta.any():
+    if verdict.fit.solver is not None and not verdict.fit.theta.any():
         remarks.append("At this radius the best model is θ = 0: it ignores every feature.")
     if verdict.fit.no_minimiser:
         remarks.append("The classes are separable, so no best model exists; this one is near it.")
-    if verdict.unbounded_value is not None:
-        remarks.append(_wall_effect(verdict.fit.value, verdict.unbounded_value))
+    if verdict.wall is not None:
+        remarks.append(_wall_effect(verdict.wall))
     if drawn < problem.n:
         remarks.append(f"{drawn:,} of {problem.n:,} samples are drawn; all are solved.")
     return tag("b", heading + " ") + " ".join(remarks)
@@ -61,8 +62,7 @@ def _attained(scene: Scene) -> str:
     flips = _flipped_samples(scene)
     return (
         f"The adversary {f'flips {short(flips)} labels and ' if flips else ''}{what} {count:,} of "
-        f"{problem.n:,} samples by a finite amount. That is exactly the worst case, so no mass "
-        "has to escape."
+        f"{problem.n:,} samples by a finite amount, so no mass has to escape."
     )
 
 
@@ -91,30 +91,35 @@ def _flipped_samples(scene: Scene) -> float:
     return float(atoms.weight[flipped].sum()) * problem.n
 
 
-def _wall_effect(value: float, unbounded: float) -> str:
-    if value >= unbounded * (1 - 1e-5):
+def _wall_effect(wall: WallEffect) -> str:
+    if not wall.binds:
         return "The wall does not bind: the value is the same without it."
-    return f"The wall lowers the value from {short(unbounded, 4)} to {short(value, 4)}."
+    return (
+        f"The wall stops {wall.mass_on_wall:.0%} of the mass, and lowers the value from "
+        f"{short(wall.unbounded_value, 4)} to {short(wall.value, 4)}."
+    )
 
 
 def typeset(fit: Fit) -> Markup:
     problem = fit.problem
     numbers = (problem.eps, problem.p, problem.kappa)
-    formula = _template(problem.loss, problem.power, problem.kappa < math.inf)
+    solved, walled = fit.solver is not None, problem.support is not None
+    formula = _template(problem.loss, problem.power, problem.kappa < math.inf, solved, walled)
     return formula.format(*map(short, numbers), short(fit.value, 5))
 
 
 @lru_cache(maxsize=32)
-def _template(loss: Loss, power: int, targets_move: bool) -> Markup:
+def _template(loss: Loss, power: int, targets_move: bool, solved: bool, walled: bool) -> Markup:
     """MathML with a format field for each of ε, p, κ and the value."""
     exponent = "^2" if power == 2 else ""
     t = r"y(\theta \cdot x + b)" if loss.classifies else r"\theta \cdot x + b - y"
     change = r"[\text{flip}]" if loss.classifies else rf"|\Delta y|{exponent}"
     cost = rf"\Vert \Sigma^{{1/2}} \Delta x \Vert_{{9001}}{exponent}"
     cost += rf" + 9002 \, {change}" if targets_move else r", \; y \text{ fixed}"
+    ball = r"W_c(Q, \hat P) \le 9000" + r", \, \text{in walls}" * walled
+    outer = r"\min_{\theta, b} \;" * solved
     lines = (
-        r"\min_{\theta, b} \; \sup_{W_c(Q, \hat P) \le 9000}"
-        rf"\mathbb{{E}}_Q \, [{loss.latex}] = 9003",
+        rf"{outer} \sup_{{{ball}}} \mathbb{{E}}_Q \, [{loss.latex}] = 9003",
         rf"t = {t}, \quad c = {cost}",
     )
     mathml = " &emsp; ".join(convert(line) for line in lines)
