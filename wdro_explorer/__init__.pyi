@@ -23,6 +23,7 @@ from .problem.progress import Progress as Progress
 from .studies.audit.adapter import evaluate_estimator as evaluate_estimator
 from .studies.audit.adversary import adversary_features as adversary_features
 from .studies.audit.adversary import adversary_rows as adversary_rows
+from .studies.audit.adversary import fragile_rows as fragile_rows
 from .studies.audit.curves import risk_curve as risk_curve
 from .studies.audit.shift import audit_group as audit_group
 from .studies.audit.shift import audit_shift as audit_shift

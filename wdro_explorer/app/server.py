@@ -1,6 +1,8 @@
 """Serving the explorer: a fresh exploration for each visitor."""
 
+import gc
 import socket
+from importlib import import_module
 
 import panel as pn
 from threadpoolctl import threadpool_limits
@@ -8,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from ..models.robust import RobustModel
 from ..studies.dataset import Dataset
 from .explorer import TITLE, explore
+from .views import VIEWS, view_class
 
 LOOPBACK = "127.0.0.1"
 
@@ -24,6 +27,7 @@ def serve(
     with socket.create_server((address, port)) as probe:  # fails here, plainly, if it is taken
         port = probe.getsockname()[1]
     hosts = {address, LOOPBACK, "localhost", socket.gethostname().lower()}
+    _warm_up()
     pn.serve(
         lambda: explore(RobustModel(data=data) if data else None),
         address=address,
@@ -34,3 +38,12 @@ def serve(
         title=TITLE,
         location=False,
     )
+
+
+def _warm_up() -> None:
+    """Import now what views load on first use, so that one user's first click stalls no other."""
+    for name in VIEWS:
+        view_class(name)
+    for library in ("cvxpy", "sklearn.datasets", "sklearn.kernel_approximation"):
+        import_module(library)
+    gc.freeze()  # a full collection would otherwise walk all of that, and pause every user

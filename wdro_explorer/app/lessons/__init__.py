@@ -1,5 +1,9 @@
 """One-click states that each make one point. A test checks every claim against the numbers."""
 
-from . import decisions, laboratory, radius, worst_case
+from . import audit, decisions, laboratory, radius, worst_case
 
-LESSONS = worst_case.LESSONS | radius.LESSONS | laboratory.LESSONS | decisions.LESSONS
+LESSONS = {
+    name: lesson
+    for topic in (worst_case, radius, laboratory, audit, decisions)
+    for name, lesson in topic.LESSONS.items()
+}

@@ -59,7 +59,7 @@ def _movers(scene: Scene, focus: int) -> Markup:
     if 0 <= focus < problem.n and focus not in rows:
         rows = [*rows[: MOST_MOVERS - 1], focus]
     from_file = scene.data.row_numbers is not None
-    names: Any = scene.data.row_numbers if from_file else range(problem.n)
+    names: Any = scene.data.row_numbers if from_file else range(1, problem.n + 1)
     header = ("file row" if from_file else "sample", "cost", "loss", "worst loss")
     lines = (
         table_row(
