@@ -112,9 +112,8 @@ def independent(design: Design) -> Design:
     scales = np.divide(1, spreads, out=np.zeros(design.d), where=spreads > 0)
     upper = triangle(features[:, block] for block in blocks(design.n, design.d))
     _, singular, axes = np.linalg.svd(upper * scales, full_matrices=False)
-    rounding = ROUNDING * singular[0] + math.sqrt(design.n) * np.abs(axes) @ (
-        design.noise[: design.d] * scales
-    )
+    noise_along_axes = np.abs(axes) @ (design.noise[: design.d] * scales)
+    rounding = ROUNDING * singular[0] + math.sqrt(design.n) * noise_along_axes
     kept = singular > 10 * rounding  # the rounding of dependent columns is no direction to fit
     basis = axes[kept] * scales * (math.sqrt(design.n) / singular[kept, None])
     columns = np.empty((len(basis) + design.size - design.d, design.n))
