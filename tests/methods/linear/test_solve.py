@@ -113,6 +113,12 @@ def test_tall_and_wide_data(loss, n, d):
     assert fit.solver == "interior-point" and not faults(fit, math.inf)
 
 
+def test_a_pilot_fit_does_not_change_the_answer():
+    fit = wx.solve(make("logistic", 60_000, 3, eps=0))
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+    assert fit.theta == pytest.approx(peer.fit(fit.problem.X, fit.problem.y).coef_[0], abs=1e-5)
+
+
 def test_far_more_features_than_samples_cost_no_square_matrix():
     problem = make("svm", 20, 5000)
     tracemalloc.start()

@@ -5,17 +5,20 @@ loss, and it changes nothing while they all stay on that piece. So take a rough 
 lies far from a kink, solve, and pool afresh if any pooled sample has strayed from its piece.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from ...problem.checks import Array, Indices
 from .interior import InteriorPoint
-from .program import Candidate, Dual, Program
+from .program import Candidate, Dual, Program, Route
 from .terms import piece_table
 
 ROUNDS = 6
+
+Method = TypeVar("Method", bound=Route)
 
 
 def is_tall(program: Program) -> bool:
@@ -23,16 +26,14 @@ def is_tall(program: Program) -> bool:
     return program.design.n > max(5 * _usual_band(program), 4000)
 
 
-def pilot(program: Program) -> InteriorPoint:
+def pilot(program: Program, method: Callable[[Program], Method]) -> Method:
     """A rough fit to a random few of the samples."""
     design, size = program.design, 2 * _usual_band(program)
     rows = np.sort(np.random.default_rng(0).choice(design.n, size, replace=False))
-    few = _with_samples(
-        program, design.columns.take(rows, axis=1), design.offset[rows], np.ones(size)
-    )
-    method = InteriorPoint(few)
-    next((gap for gap in method.steps() if gap < _pilot_error(program)), None)
-    return method
+    columns, offset = design.columns.take(rows, axis=1), design.offset[rows]
+    route = method(_with_samples(program, columns, offset, np.ones(size)))
+    next((gap for gap in route.steps() if gap < _pilot_error(program)), None)
+    return route
 
 
 def suits_screening(program: Program) -> bool:

@@ -79,9 +79,7 @@ class Solver:
         if self.choice == "auto":
             last = self.last if 0 < program.radius < NEIGHBOURLY * self.last_radius else None
             if suits_newton(program):
-                if isinstance(last, Newton):
-                    yield last.continued(program)
-                yield Newton(program)
+                yield from _newton_routes(program, last)
             if program.radius or program.loss.curvature is None:
                 yield from _interior_routes(
                     program, last.inner if isinstance(last, Screening) else last
@@ -91,11 +89,20 @@ class Solver:
         yield Reference(program)
 
 
+def _newton_routes(program: Program, last: Route | None) -> Iterator[Route]:
+    if isinstance(last, Newton):
+        yield last.continued(program)
+    elif is_tall(program) and program.design.n > 50_000:  # with fewer, full steps are as quick
+        with suppress(np.linalg.LinAlgError):
+            yield Newton(program, pilot(program, Newton).x)
+    yield Newton(program)
+
+
 def _interior_routes(program: Program, last: Route | None) -> Iterator[Route]:
     rough = last if isinstance(last, InteriorPoint) else None
     if rough is None and is_tall(program):
         with suppress(np.linalg.LinAlgError):
-            rough = pilot(program)
+            rough = pilot(program, InteriorPoint)
     if rough and suits_screening(program):
         yield Screening(program, rough)
     elif rough:
