@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from math import inf, nan
@@ -97,3 +98,21 @@ def test_posing_a_problem_loads_no_heavy_library():
         "print(sorted({'panel', 'sklearn', 'cvxpy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_chosen_positive_class_stays_positive_in_every_copy():
+    problem = wx.Problem(X, ["no", "yes", "no", "yes"], positive="no").replace(eps=1)
+    assert problem.take(np.arange(3)).targets.tolist() == [1, -1, 1]
+    assert problem.y.tolist() == ["no", "yes", "no", "yes"]
+    with pytest.raises(ValueError, match="positive must be one of"):
+        problem.replace(positive="maybe")
+
+
+def test_a_function_for_sigma_sees_only_the_rows_taken():
+    part = wx.Problem(X, Y, sigma=lambda rows: 1 / rows.var(axis=0)).take(np.array([0, 1]))
+    np.testing.assert_allclose(part.cost.metric.inverse_root, [0.5, 0.25])
+
+
+def test_fits_can_be_sent_to_other_processes():
+    fit = wx.solve(wx.Problem(X, Y))
+    assert wx.solve(pickle.loads(pickle.dumps(fit)).problem).value == fit.value

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..models.robust import DEFAULT_LOSS
 from ..problem.checks import finite_array
 from ..problem.errors import InputError
-from ..studies.dataset import Dataset
+from ..studies.dataset import DEFAULT_LOSS, Dataset
 from .exploration import Exploration
 
 FORMAT = "wdro-exploration"

@@ -15,14 +15,12 @@ from ..problem.errors import InputError
 from ..problem.fit import Fit
 from ..problem.losses import EXACT_LOSSES
 from ..problem.problem import Problem
-from ..studies.dataset import Dataset
+from ..studies.dataset import DEFAULT_LOSS, Dataset
 from ..studies.datasets import load_dataset
 from ..studies.decisions import wall_around
 from .settings import Settings
 from .sigma import ReshapedSigma
 from .solution import Solution
-
-DEFAULT_LOSS = {"classification": "logistic", "regression": "ols"}
 
 
 class RobustModel(Settings):
@@ -178,7 +176,7 @@ def _with_sigma(
 ) -> Problem:
     if stretch == 1 and weights is None:
         return problem.replace(sigma=base)
-    return problem.replace(sigma=ReshapedSigma(base, stretch, rotation, weights)(problem.X))
+    return problem.replace(sigma=ReshapedSigma(base, stretch, rotation, weights))
 
 
 def _with_wall(problem: Problem, distance: float | None) -> Problem:

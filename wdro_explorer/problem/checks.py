@@ -35,6 +35,12 @@ def whole_number(argument: str, value: Any, low: int, high: float = math.inf) ->
     raise InputError(argument, f"must be a whole number {span}, not {value!r}")
 
 
+def flag(argument: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(argument, f"must be True or False, not {value!r}")
+    return bool(value)
+
+
 def finite_array(argument: str, values: Any) -> Array:
     """Return a read-only float copy of `values`, so later edits cannot falsify a result."""
     try:

@@ -46,6 +46,12 @@ class Loss:
         if self.task not in ("classification", "regression"):
             raise InputError("task", f"must be 'classification' or 'regression', not {self.task!r}")
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A bundled loss is pickled by name, since its formulas are lambdas."""
+        if LOSSES.get(self.name) is self:
+            return find_loss, (self.name,)
+        return super().__reduce_ex__(protocol)
+
     @property
     def classifies(self) -> bool:
         return self.task == "classification"

@@ -35,8 +35,9 @@ class Metric:
 
 
 def make_metric(sigma: Any, X: Array) -> Metric:
-    """Read `sigma`: None, a vector, a matrix, or the name of a rule that estimates it from X."""
+    """Read `sigma`: None, a vector, a matrix, or a rule (named, or a function) that reads X."""
     d = X.shape[1]
+    sigma = sigma(X) if callable(sigma) else sigma
     if sigma is None:
         return _diagonal(np.ones(d))
     if isinstance(sigma, str):

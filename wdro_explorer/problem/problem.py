@@ -1,51 +1,43 @@
 """The question: which linear model has the least worst-case loss within budget ε of the data?"""
 
-import copy
 import math
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .checks import Array, Indices, number
-from .cost import GroundCost
+from .ball import Ball
+from .checks import Array, Indices, flag, number
 from .errors import InputError
 from .losses import Loss, find_loss
-from .metric import make_metric
 from .samples import read_features, read_labels, read_targets
-from .support import make_support
-
-SETTINGS = ("loss", "eps", "p", "kappa", "sigma", "power", "support", "fit_intercept")
 
 
-class Problem:
+class Problem(Ball):
     """Data, a loss and a Wasserstein ball. It never changes: `replace` makes a new one.
 
     Args:
         X: Features, one row per sample.
-        y: Targets, or any two labels, of which the later in sorted order is +1.
+        y: Targets, or any two labels.
         loss: "svm", "logistic", "lad" or "ols". "welsch" or a `Loss` serves for SGD.
         eps: The mean ground cost that the adversary may spend.
         p: The ground norm ‖Σ^½ Δx‖_p, from 1 to infinity.
         kappa: The price of changing a label or target. Infinity forbids it.
-        sigma: None, a vector, a matrix, "standardize" or "mahalanobis".
+        sigma: None, a vector, a matrix, "standardize", "mahalanobis", or a function of X.
         power: The cost's exponent. By default 1 for "svm", "logistic" and "lad", else 2.
         support: Bounds (lower, upper) that the features must stay within.
         fit_intercept: Whether the score has a constant term, which is never penalised.
+        positive: The label that counts as +1. By default the later in sorted order.
     """
 
-    X: Array
+    data_arguments = ("X", "y")
+
     targets: Array
     """y as numbers: ±1 for a classifier."""
     classes: NDArray[Any] | None
-    feature_names: tuple[str, ...]
+    """The labels that are −1 and +1."""
     loss: Loss
-    eps: float
-    sigma: Any
-    cost: GroundCost
-    support: Any
     fit_intercept: bool
-    _given: dict[str, Any]
 
     def __init__(
         self,
@@ -60,41 +52,22 @@ class Problem:
         power: int | None = None,
         support: Any = None,
         fit_intercept: bool = True,
+        positive: Any = None,
     ) -> None:
-        settings = (loss, eps, p, kappa, sigma, power, support, fit_intercept)
-        self._apply({"X": X, "y": y, **dict(zip(SETTINGS, settings, strict=True))})
-
-    def replace(self, **changes: Any) -> Self:
-        """This problem with some arguments changed. What they do not affect is shared."""
-        for name in changes.keys() - {"X", "y", *SETTINGS}:
-            raise InputError(
-                name, f"is not one of Problem's arguments: X, y, {', '.join(SETTINGS)}"
-            )
-        changed = copy.copy(self)
-        changed._apply(changes)
-        return changed
-
-    def take(self, rows: Indices) -> Self:
-        """The same problem on some rows. A named Σ is estimated again, from those rows alone."""
-        part = self.replace(X=self.X[rows], y=self.y[rows])
-        vars(part)["feature_names"] = self.feature_names
-        return part
-
-    @property
-    def n(self) -> int:
-        return self.X.shape[0]
-
-    @property
-    def d(self) -> int:
-        return self.X.shape[1]
+        ball = {
+            "eps": eps,
+            "p": p,
+            "kappa": kappa,
+            "sigma": sigma,
+            "power": power,
+            "support": support,
+        }
+        model = {"loss": loss, "fit_intercept": fit_intercept, "positive": positive}
+        self._apply({"X": X, "y": y, **ball, **model})
 
     @property
     def y(self) -> NDArray[Any]:
         return self.decode(self.targets)
-
-    @property
-    def p(self) -> float:
-        return self.cost.p
 
     @property
     def kappa(self) -> float:
@@ -115,41 +88,24 @@ class Problem:
             changes = np.sign(changes)
         return self.cost.of_moves(features - self.X[sources], changes)
 
+    def _data_of(self, rows: Indices) -> dict[str, Any]:
+        return {"X": self.X[rows], "y": self.y[rows]}
+
     def _apply(self, changes: dict[str, Any]) -> None:
-        state = vars(self)
-        given = state.get("_given", {}) | {k: changes[k] for k in SETTINGS if k in changes}
+        state, given = vars(self), self._merged(changes)
         loss = find_loss(given["loss"])
         if "X" in changes:
             state["X"], state["feature_names"] = read_features(changes["X"])
-        if changes.keys() & {"X", "y"} or loss.task != self.loss.task:
+        if changes.keys() & {"X", "y", "positive"} or loss.task != self.loss.task:
             y = changes["y"] if "y" in changes else self.y  # noqa: SIM401 (no y exists at first)
             state["targets"], state["classes"] = (
-                read_labels(y, self.n) if loss.classifies else (read_targets(y, self.n), None)
+                read_labels(y, self.n, given["positive"])
+                if loss.classifies
+                else (read_targets(y, self.n), None)
             )
-        for name in changes.keys() & {"sigma", "support"}:
-            given[name] = copy.deepcopy(given[name])
-        if changes.keys() & {"X", "support"}:
-            state["support"] = make_support(given["support"], self.X)
-        new_metric = changes.keys() & {"X", "sigma"}
-        metric = make_metric(given["sigma"], self.X) if new_metric else self.cost.metric
-        if not isinstance(given["fit_intercept"], bool | np.bool_):
-            raise InputError("fit_intercept", "must be True or False")
-        state.update(
-            _given=given,
-            loss=loss,
-            eps=number("eps", given["eps"], 0),
-            sigma=given["sigma"],
-            fit_intercept=bool(given["fit_intercept"]),
-            cost=GroundCost(
-                metric,
-                p=number("p", given["p"], 1, ends="[]"),
-                kappa=_read_kappa(given["kappa"], loss),
-                power=_read_power(given["power"], loss),
-            ),
-        )
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise AttributeError(f"a Problem never changes; use problem.replace({name}=...)")
+        state.update(loss=loss, fit_intercept=flag("fit_intercept", given["fit_intercept"]))
+        kappa, power = _read_kappa(given["kappa"], loss), _read_power(given["power"], loss)
+        self._set_ball(given, set(changes), kappa, power)
 
     def __repr__(self) -> str:
         return (

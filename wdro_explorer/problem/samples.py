@@ -26,8 +26,8 @@ def read_targets(y: Any, n: int) -> Array:
     return _one_per_row(finite_array("y", y), n)
 
 
-def read_labels(y: Any, n: int) -> tuple[Array, NDArray[Any]]:
-    """The labels as ±1, and the two classes. The later class in sorted order is +1."""
+def read_labels(y: Any, n: int, positive: Any = None) -> tuple[Array, NDArray[Any]]:
+    """The labels as ±1, and the two classes. By default the later in sorted order is +1."""
     labels = _one_per_row(np.asarray(y, dtype=object if isinstance(y, list | tuple) else None), n)
     try:
         missing = np.flatnonzero(labels != labels)
@@ -41,6 +41,10 @@ def read_labels(y: Any, n: int) -> tuple[Array, NDArray[Any]]:
     if len(classes) != 2:
         shown = ", ".join(map(repr, classes[:5].tolist())) + (", …" if len(classes) > 5 else "")
         raise InputError("y", f"must hold exactly two classes, not {len(classes)} ({shown})")
+    if positive is not None and positive not in classes.tolist():
+        raise InputError("positive", f"must be one of {classes.tolist()}, not {positive!r}")
+    if positive == classes.tolist()[0]:
+        classes = classes[::-1]
     signs = np.where(labels == classes[1], 1.0, -1.0)
     signs.flags.writeable = False
     return signs, np.array(classes.tolist()) if classes.dtype == object else classes

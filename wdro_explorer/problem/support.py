@@ -34,22 +34,21 @@ class Box:
         return (points == self.lower) | (points == self.upper)
 
 
-def make_support(support: Any, X: Array, names: tuple[str, ...] = ()) -> Box | None:
+def make_support(support: Any, X: Array, names: tuple[str, ...]) -> Box | None:
     """Read `support`: None, or (lower, upper) of numbers or vectors. X must lie inside it."""
     if support is None:
         return None
     box = Box(*_read_bounds(support, X.shape[1]))
-    labels = [repr(name) for name in names] or range(X.shape[1])
     for j in np.flatnonzero(box.lower > box.upper):
         raise InputError(
             "support",
-            f"must have lower ≤ upper, but feature {labels[j]} has "
+            f"must have lower ≤ upper, but feature {names[j]!r} has "
             f"{box.lower[j]:g} and {box.upper[j]:g}",
         )
     for i, j in np.argwhere(box.outside(X)):
         raise InputError(
             "support",
-            f"must contain the data, but row {i} has {X[i, j]:.15g} in feature {labels[j]}, "
+            f"must contain the data, but row {i} has {X[i, j]:.15g} in feature {names[j]!r}, "
             f"outside [{box.lower[j]:.15g}, {box.upper[j]:.15g}]",
         )
     return box

@@ -1,7 +1,7 @@
 """A named table of samples, ready to pose problems on."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from ..problem.checks import Array
 from ..problem.losses import Task
 from ..problem.problem import Problem
+
+DEFAULT_LOSS = {"classification": "logistic", "regression": "ols"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,32 +43,5 @@ class Dataset:
     def problem(self, **settings: Any) -> Problem:
         """A `Problem` on this data, with these keyword arguments."""
         features = pd.DataFrame(self.X, columns=list(self.feature_names), copy=False)
-        default_loss = "logistic" if self.task == "classification" else "ols"
-        problem = Problem(features, self.y, **{"loss": default_loss, **settings})
-        if problem.classes is not None and problem.classes[0] == self.positive:
-            return _ReversedProblem.of(problem)
-        return problem
-
-
-class _ReversedProblem(Problem):
-    """A problem whose +1 class is the earlier in sorted order, and stays so in all its copies."""
-
-    @classmethod
-    def of(cls, problem: Problem) -> Self:
-        twin = cls.__new__(cls)
-        vars(twin).update(vars(problem))
-        twin._reverse()
-        return twin
-
-    def replace(self, **changes: Any) -> Self:
-        changed = super().replace(**changes)
-        ours, theirs = self.classes, changed.classes
-        if ours is not None and theirs is not None and theirs[0] == ours[1]:
-            changed._reverse()
-        return changed
-
-    def _reverse(self) -> None:
-        assert self.classes is not None
-        targets = -self.targets
-        targets.flags.writeable = False
-        vars(self).update(targets=targets, classes=self.classes[::-1])
+        defaults: dict[str, Any] = {"loss": DEFAULT_LOSS[self.task], "positive": self.positive}
+        return Problem(features, self.y, **defaults | settings)

@@ -4,43 +4,32 @@ The outcome ξ is a row of X. With weights w and a threshold t, the loss is the 
 pieces slopes[k]·(w·ξ) + threshold_slopes[k]·t.
 """
 
-import copy
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Array, Indices, number
-from ..cost import GroundCost
+from ..ball import Ball
+from ..checks import Array, Indices, flag
 from ..distribution import Atoms, Regime
 from ..errors import InputError
-from ..metric import make_metric
 from ..samples import read_features
-from ..support import Box, make_support
 
 
-class DecisionProblem(ABC):
+class DecisionProblem(Ball):
     """Scenarios, a loss and a Wasserstein ball. It never changes: `replace` makes a new one."""
 
-    data_argument: ClassVar[str]
     targets = None
 
-    X: Array
-    feature_names: tuple[str, ...]
-    eps: float
-    sigma: Any
-    cost: GroundCost
-    support: Box | None
     ordered: bool
     slopes: Array
     threshold_slopes: Array
     typical_slope: float
     """About how much loss a unit of the outcome is worth."""
-    _given: dict[str, Any]
 
     @abstractmethod
     def read_decision(self, theta: Array) -> tuple[Array, float | None]:
@@ -52,35 +41,6 @@ class DecisionProblem(ABC):
     @abstractmethod
     def _read_loss(self, given: dict[str, Any]) -> dict[str, Any]:
         """The checked arguments that shape the loss, and the slopes that follow from them."""
-
-    def replace(self, **changes: Any) -> Self:
-        """This problem with some arguments changed. What they do not affect is shared."""
-        arguments = [self.data_argument, *self._given]
-        for name in changes.keys() - {"X", *arguments}:
-            raise InputError(
-                name, f"is not one of {type(self).__name__}'s arguments: {', '.join(arguments)}"
-            )
-        changed = copy.copy(self)
-        changed._apply(changes.pop(self.data_argument, changes.pop("X", self)), changes)
-        return changed
-
-    def take(self, rows: Indices) -> Self:
-        """The same problem on some rows. A named Σ is estimated again, from those rows alone."""
-        part = self.replace(X=self.X[rows])
-        vars(part)["feature_names"] = self.feature_names
-        return part
-
-    @property
-    def n(self) -> int:
-        return self.X.shape[0]
-
-    @property
-    def d(self) -> int:
-        return self.X.shape[1]
-
-    @property
-    def p(self) -> float:
-        return self.cost.p
 
     def transport_costs(self, features: Array, targets: None, sources: Indices) -> Array:
         """The ground cost of reaching each point from the scenario that is its source."""
@@ -97,40 +57,17 @@ class DecisionProblem(ABC):
         return rows
 
     def _read_data(self, data: Any) -> tuple[Array, tuple[str, ...]]:
-        X, names = read_features(data, self.data_argument)
+        X, names = read_features(data, self.data_arguments[0])
         series_name = getattr(data, "name", None) if np.ndim(data) == 1 else None
         return X, names if series_name is None else (str(series_name),)
 
-    def _apply(self, data: Any, changes: dict[str, Any]) -> None:
-        """Take on these arguments. `data` is a problem where the scenarios stay as they are."""
-        state = vars(self)
-        given = state.get("_given", {}) | copy.deepcopy(changes)
-        new_data = not isinstance(data, DecisionProblem)
-        if new_data:
-            state["X"], state["feature_names"] = self._read_data(data)
-        if new_data or "support" in changes:
-            state["support"] = make_support(given["support"], self.X, self.feature_names)
-        sigma = given.get("sigma")
-        metric = make_metric(sigma, self.X) if new_data or "sigma" in changes else self.cost.metric
-        if not isinstance(given["ordered"], bool | np.bool_):
-            raise InputError("ordered", "must be True or False")
-        state.update(
-            self._read_loss(given),
-            _given=given,
-            eps=number("eps", given["eps"], 0),
-            sigma=sigma,
-            ordered=bool(given["ordered"]),
-            cost=GroundCost(metric, number("p", given.get("p", 1), 1, ends="[]"), math.inf, 1),
-        )
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise AttributeError(
-            f"a {type(self).__name__} never changes; use problem.replace({name}=...)"
-        )
-
-    def __repr__(self) -> str:
-        numbers = (f"{k}={v:g}" for k, v in self._given.items() if type(v) in (int, float))
-        return f"{type(self).__name__}({self.n} × {self.d}, {', '.join(numbers)})"
+    def _apply(self, changes: dict[str, Any]) -> None:
+        state, given, changed = vars(self), self._merged(changes), set(changes)
+        for name in changed.intersection(self.data_arguments):
+            state["X"], state["feature_names"] = self._read_data(changes[name])
+            changed.add("X")
+        self._set_ball(given, changed, kappa=math.inf, power=1)
+        state.update(self._read_loss(given), ordered=flag("ordered", given["ordered"]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

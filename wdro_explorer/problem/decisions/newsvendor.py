@@ -26,7 +26,7 @@ class Newsvendor(DecisionProblem):
         ordered: Whether this is a time series, oldest first, which studies must not shuffle.
     """
 
-    data_argument = "demand"
+    data_arguments = ("demand", "X")
     overage: float
     underage: float
 
@@ -41,7 +41,7 @@ class Newsvendor(DecisionProblem):
         ordered: bool = True,
     ) -> None:
         costs = {"overage": overage, "underage": underage}
-        self._apply(demand, {"eps": eps, **costs, "support": support, "ordered": ordered})
+        self._apply({"demand": demand, "eps": eps, **costs, "support": support, "ordered": ordered})
 
     def read_decision(self, theta: Array) -> tuple[Array, float]:
         return np.ones(1), float(theta[0])

@@ -29,7 +29,7 @@ class Portfolio(DecisionProblem):
         ordered: Whether the rows are a time series, oldest first, which studies must not shuffle.
     """
 
-    data_argument = "returns"
+    data_arguments = ("returns", "X")
     alpha: float
     rho: float
 
@@ -46,7 +46,7 @@ class Portfolio(DecisionProblem):
         ordered: bool = True,
     ) -> None:
         ball = {"p": p, "sigma": sigma, "support": support, "ordered": ordered}
-        self._apply(returns, {"eps": eps, "alpha": alpha, "rho": rho, **ball})
+        self._apply({"returns": returns, "eps": eps, "alpha": alpha, "rho": rho, **ball})
 
     def read_decision(self, theta: Array) -> tuple[Array, None]:
         if theta.min() < 0 or abs(theta.sum() - 1) > 1e-6:
