@@ -1,15 +1,12 @@
 """The explorer with no browser, where each change is computed and drawn before it returns."""
 
-from unittest import mock
 from urllib.parse import parse_qsl
 
 from wdro_explorer.app.exploration import Exploration
 from wdro_explorer.app.explorer import Explorer
+from wdro_explorer.app.worker import jobs_in_place
 
-
-def without_loop():
-    """Makes jobs run in place, although Playwright may have left an event loop running."""
-    return mock.patch("wdro_explorer.app.worker.scheduler", lambda: None)
+without_loop = jobs_in_place  # Playwright leaves an event loop running in the test process
 
 
 def opened(query=""):

@@ -12,11 +12,11 @@ RETURNS = pd.DataFrame({"gold": [0.1, -0.2, 0.0, 0.3], "oil": [0.0, 0.1, -0.4, 0
 
 
 def test_a_support_is_a_box_that_forgives_only_rounding():
-    assert make_support(None, X) is None
+    assert make_support(None, X, ("a", "b")) is None
     box = make_support((0, [2, math.inf]), X, ("a", "b"))
     points = [[2, 1e300], [np.nextafter(2, 3), 0], [2 + 1e-12, 0], [-1e-12, 0], [math.nan, 0]]
     assert box.contains(points).tolist() == [True, True, False, False, False]
-    assert make_support(box, X).upper.tolist() == [2, math.inf]
+    assert make_support(box, X, ("a", "b")).upper.tolist() == [2, math.inf]
 
 
 @pytest.mark.parametrize(

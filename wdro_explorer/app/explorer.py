@@ -1,5 +1,6 @@
 """The page: tabs, lessons, theme and saving, around whichever view is showing."""
 
+import contextlib
 import io
 from typing import Any
 
@@ -19,6 +20,7 @@ from .views import VIEWS, view_class
 from .widgets.field import Field
 from .widgets.layout import box, download
 from .widgets.readout import Readout, tag
+from .worker import jobs_in_place
 
 TITLE = "WDRO Explorer"
 PAGE = """{% block postamble %}
@@ -65,7 +67,9 @@ class Explorer(Viewer):
             height=None if self._served else 700,
         )
         exploration.param.watch(self._follow, exploration.names())
-        self._follow()
+        # A notebook's output must open solved: it misses whatever is sent before it is mounted.
+        with contextlib.nullcontext() if self._served else jobs_in_place():
+            self._follow()
         if complaints:
             self._link_notice.show(
                 tag("b", "Part of this link was not used: "), " ".join(complaints)
@@ -111,10 +115,9 @@ class Explorer(Viewer):
         if view is self.current:
             view.recolour()
         else:
-            first = self.current is None
             self.close()
             self.current = view
-            view.enter(in_place=first and not self._served)  # a notebook's output opens solved
+            view.enter()
             self._body.objects = [view]
         if self._address is not None:
             self._address.follow()

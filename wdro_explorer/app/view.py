@@ -69,14 +69,14 @@ class View(Viewer):
     def __panel__(self) -> Any:
         return self._page
 
-    def enter(self, in_place: bool = False) -> None:
+    def enter(self) -> None:
         self._watchers = [
             model.param.watch(self._changed, model.names()) for model in (self.robust, self.model)
         ]
         self._forgive()
         self.sync()
         self.recolour()
-        self.worker.request(in_place)
+        self.worker.request()
 
     def leave(self) -> None:
         self.worker.stop()

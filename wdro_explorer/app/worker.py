@@ -7,7 +7,9 @@ drag skips the values it outran and always finishes on its last one.
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -22,6 +24,8 @@ Job = Callable[[ProgressCallback], Any]
 
 PATIENCE = 0.4
 """Seconds after which a job counts as long: it shows progress, and gives way to a newer one."""
+
+_IN_PLACE = ContextVar("in_place", default=False)
 
 
 class Worker:
@@ -44,10 +48,10 @@ class Worker:
     def busy(self) -> bool:
         return self._running
 
-    def request(self, in_place: bool = False) -> None:
+    def request(self) -> None:
         self._dirty, self._stopped = True, False
         while self._dirty and not self._running:
-            self._start(None if in_place else scheduler())
+            self._start(scheduler())
 
     def stop(self) -> None:
         """Cancel the running job at its next report, and drop its result."""
@@ -105,8 +109,20 @@ class Worker:
             self.request()
 
 
+@contextmanager
+def jobs_in_place() -> Iterator[None]:
+    """Jobs requested inside run before the request returns, as they do with no event loop."""
+    token = _IN_PLACE.set(True)
+    try:
+        yield
+    finally:
+        _IN_PLACE.reset(token)
+
+
 def scheduler() -> Callable[..., None] | None:
     """A function, safe on any thread, that runs a callback where this user's page may change."""
+    if _IN_PLACE.get():
+        return None
     document = pn.state.curdoc
     if document is not None and document.session_context is not None:
         return partial(_on_next_tick, document)

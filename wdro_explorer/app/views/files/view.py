@@ -98,8 +98,8 @@ class FilesView(View):
             self.search.value = ""
         self.worker.request()
 
-    def enter(self, in_place: bool = False) -> None:
-        super().enter(in_place)
+    def enter(self) -> None:
+        super().enter()
         self._watchers.append(self.model.picks.param.watch(self._changed, Picks.names()))
 
     def job(self) -> Job:
