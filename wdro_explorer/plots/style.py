@@ -61,6 +61,13 @@ def label_style(colour: Any = INK, size: int = 12) -> dict[str, Any]:
     return text_style("", colour, size) | {"text_font": value(FONT)}
 
 
+def on_own_canvas(plot: Any, *sources: ColumnDataSource) -> None:
+    """Move these sources' glyphs to the overlay, which is repainted without all that is under it."""
+    for renderer in plot.renderers:
+        if renderer.data_source in sources:
+            renderer.level = "overlay"
+
+
 def apply_theme(plot: Any, dark: bool) -> None:
     swaps = DARK if dark else {night: day for day, night in DARK.items()}
     for model in plot.references():

@@ -18,6 +18,7 @@ COLUMNS = {
     "ticks": "x y text anchor",
     "focus": "x y",
 }
+EVERY_FRAME = ("atoms", "escaping", "curves", "focus")
 # The browser reports the hovered row only when it changes, not on every mouse move.
 REPORT_HOVER = """
 const rows = sources.flatMap((source) => source.inspected.indices.map((i) => source.data.row[i]))
@@ -48,6 +49,7 @@ class WorstCasePicture:
         legend.update(spacing=10, margin=0, label_standoff=3, glyph_width=18, glyph_height=16)
         self.figure.add_layout(legend, "below")
         style.dress(self.figure)
+        style.on_own_canvas(self.figure, *(self.sources[name] for name in EVERY_FRAME))
 
     def draw(self, layers: Layers) -> None:
         for name, columns in layers.sources.items():
