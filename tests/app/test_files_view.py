@@ -2,7 +2,6 @@ import gc
 import io
 import json
 import weakref
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from playwright.sync_api import expect
 import wdro_explorer as wx
 from tests.explorer import opened, without_loop
 from wdro_explorer.app.saving import save
-from wdro_explorer.app.widgets.dropper import dropper
+from wdro_explorer.app.widgets.dropper import Dropper
 from wdro_explorer.plots.numbers import short
 from wdro_explorer.studies.files import limits
 
@@ -166,27 +165,30 @@ def test_a_wide_table_sends_a_small_page_and_every_column_can_be_found(view):
 def test_the_server_enforces_the_size_limit_and_keeps_nothing(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 10)
     received, refused = [], []
-    zone = dropper("File", lambda *file: received.append(file), refused.append)
-    for name, chunks in (("large", [b"123456"] * 4), ("small", [b"12", b"34"])):
-        for number, chunk in enumerate(chunks, 1):
-            part = {"name": name, "chunk": number, "total_chunks": len(chunks), "data": chunk}
-            zone._process_event(SimpleNamespace(event_name="upload_event", data=part))
-    assert received == [("small", b"1234")] and len(refused) == 1
-    assert not zone.value and not zone._chunks
+    zone = Dropper("File", lambda *file: received.append(file), refused.append)
+    files = {"large": (24, [b"123456"] * 4), "lying": (9, [b"123456"] * 2), "folder": (0, [None])}
+    files |= {"replaced": (8, [b"56"]), "small": (4, [b"12", b"34"])}
+    for name, (size, chunks) in files.items():
+        for k, chunk in enumerate(chunks):
+            offset = k and k * len(chunk)
+            zone._handle_msg({"name": name, "size": size, "offset": offset, "data": chunk})
+    assert received == [("small", b"1234")] and len(refused) == 3 and not zone._chunks
 
 
 def drop(visitor, name, content):
     file = {"name": name, "mimeType": "text/csv", "buffer": content}
-    visitor.page.locator("input.filepond--browser").set_input_files(file)
-    item = visitor.page.locator("[data-filepond-item-state=processing-complete]")
-    expect(item.filter(has_text=name)).to_be_visible()
+    visitor.page.locator("input[type=file]").set_input_files(file)
+
+
+PADDING = (b" " * 99_999 + b"\n") * 25  # blank rows that take a second chunk
 
 
 def test_an_upload_is_solved_stays_text_and_is_private(visit):
     owner, stranger = visit("view=files"), visit("view=files")
     markup = "<img src=x onerror=alert(1)>"
     content = csv(survey().rename(columns={"dose": markup, "town": "=SUM(A1) $$x$$"}))
-    drop(owner, "<b>secret.csv", content)
+    drop(owner, "replaced.csv", csv(survey(30)))
+    drop(owner, "<b>secret.csv", content + PADDING)
     expect(owner.sentence()).to_contain_text("“<b>secret.csv”: 39 rows and 3 features")
     owner.page.get_by_role("checkbox", name="=SUM(A1) $$x$$").uncheck()
     expect(owner.sentence()).to_contain_text("39 rows and 1 feature,")

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..problem.errors import InputError
 
@@ -89,6 +89,7 @@ def load_data(args: Namespace, *, any_class: bool = False) -> Dataset:
     """
     from ..problem.losses import find_loss
     from ..studies.datasets import DATASETS
+    from ..studies.files.table import READING_OPTIONS, read_table
 
     loss = getattr(args, "loss", None)
     task = None if loss is None else find_loss(loss).task
@@ -98,18 +99,9 @@ def load_data(args: Namespace, *, any_class: bool = False) -> Dataset:
                 "file",
                 f"{args.file!r} does not exist, nor is it a bundled set: {', '.join(DATASETS)}",
             )
-        return _encode(load_table(args.file, args), args, task, any_class)
+        options = {name: vars(args)[name] for name in READING_OPTIONS}
+        return _encode(read_table(args.file, **options), args, task, any_class)
     return _load_bundled(args, task)
-
-
-def load_table(path: str, args: Namespace) -> Table:
-    from ..studies.files.table import read_table
-
-    return read_table(path, **reading_options(args))
-
-
-def reading_options(args: Namespace) -> dict[str, Any]:
-    return {name: vars(args)[name] for name in ("sheet", "header_row", "decimal", "encoding")}
 
 
 def pose(data: Dataset, args: Namespace) -> tuple[Problem, CrossValidation | None]:

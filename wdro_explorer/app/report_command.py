@@ -15,7 +15,6 @@ from .arguments import (
     load_data,
     pose,
     progress_bar,
-    reading_options,
 )
 
 if TYPE_CHECKING:
@@ -65,7 +64,6 @@ def run(args: Namespace) -> None:
             audit.case(),
             with_shift=audit.has_real_shift,
             search=search,
-            reading=reading_options(args),
             progress=progress,
         )
     output.write_text(page, encoding="utf-8")
@@ -92,13 +90,11 @@ def _safe_output(args: Namespace) -> Path:
 
 
 def _shift_settings(data: Dataset, args: Namespace) -> dict[str, Any]:
-    from ..studies.files.encoding import encode_like
+    from ..studies.files.encoding import read_like
     from ..studies.files.phrases import listed
-    from ..studies.files.table import read_table
 
     if args.shifted is not None:
-        second = read_table(args.shifted, decimal=args.decimal, encoding=args.encoding)
-        return {"source": "file", "second": encode_like(second, data)}
+        return {"source": "file", "second": read_like(data, args.shifted)}
     if args.group is None:
         return {}
     columns = dict.fromkeys([*data.groups, *data.feature_names])

@@ -76,6 +76,7 @@ def _dataset(table: dict[str, Any]) -> Dataset:
         positive=table["positive"],
         row_numbers=None if rows is None else np.array(rows, dtype=int),
         categories={name: list(map(str, kinds)) for name, kinds in table["categories"].items()},
+        reading=dict(table.get("reading", {})),
     )
     if data.task not in DEFAULT_LOSS:
         raise ValueError(f"its task is not one of {', '.join(DEFAULT_LOSS)}")

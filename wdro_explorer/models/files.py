@@ -17,7 +17,7 @@ from ..studies.dataset import Dataset
 from ..studies.files.columns import Column, Kind
 from ..studies.files.encoding import make_dataset
 from ..studies.files.labels import MOST_CLASSES
-from ..studies.files.table import Table, file_format, read_table
+from ..studies.files.table import READING_OPTIONS, Table, file_format, read_table
 from ..studies.files.workbook import sheet_names
 from .robust import RobustModel
 from .settings import Settings, plain_message
@@ -73,7 +73,7 @@ class Upload(Settings):
         self.format = file_format(file_name, content)
 
     def read(self, picks: dict[str, Any]) -> Reading:
-        options = (picks[name] for name in ("sheet", "header_row", "decimal", "encoding"))
+        options = (picks[name] for name in READING_OPTIONS)
         opened = self.derive("table", self._open, *options)
         choices = (picks[name] for name in ("target", "task", "positive", "ticks"))
         return self.derive("data", _encode, opened, *choices)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import param
@@ -16,15 +16,22 @@ import param
 from ..methods.solving import solve, solve_path
 from ..problem.errors import InputError
 from ..problem.fit import Fit
-from ..problem.metric import spreads
 from ..problem.problem import Problem
 from ..problem.progress import ProgressCallback
+from ..studies.radius import (
+    CrossValidation,
+    RadiusTrace,
+    calibrate_radius,
+    cross_validate,
+    default_radii,
+    profile_radius,
+    trace_radius,
+)
+from ..studies.radius.grid import natural_kappa
+from ..studies.radius.profile import BOUND_FACTORS
 from .radius_tangent import Tangency, find_tangency
 from .robust import RobustModel
 from .settings import Settings, plain_message
-
-if TYPE_CHECKING:
-    from ..studies.radius import CrossValidation, RadiusTrace
 
 KAPPA_STEPS = (0.3, 1, 3, 10)
 SHARED_CONFIDENCE = 0.98
@@ -36,7 +43,7 @@ class Scene(NamedTuple):
 
     problem: Problem
     fit: Fit
-    trace: "RadiusTrace | None"
+    trace: RadiusTrace | None
     tangency: Tangency | None
 
 
@@ -55,7 +62,7 @@ class Findings(NamedTuple):
     """`choice` is the rule's own result. `complaint` says why it is missing."""
 
     question: Question
-    validation: "CrossValidation | None"
+    validation: CrossValidation | None
     choice: Any
     complaint: str = ""
 
@@ -105,8 +112,6 @@ class RadiusModel(Settings):
 
     @property
     def why_no_profile(self) -> str:
-        from ..studies.radius.profile import BOUND_FACTORS  # loads scikit-learn
-
         if self.robust.loss not in BOUND_FACTORS:
             return f"needs {' or '.join(BOUND_FACTORS)} loss"
         return "needs κ = ∞" if self.robust.kappa < math.inf else ""
@@ -151,8 +156,6 @@ class RadiusModel(Settings):
 
     def _choose(self, asked: Question, unpriced: Problem, progress: ProgressCallback | None) -> Any:
         """None if plain cross-validation is the answer."""
-        from ..studies.radius import calibrate_radius, profile_radius
-
         problem, folds, seed, rule, search_kappa, confidence = asked
         if rule == "profile":
             return profile_radius(problem, confidence=confidence, seed=seed)
@@ -176,10 +179,7 @@ class RadiusModel(Settings):
 
 def candidate_kappas(problem: Problem) -> list[float]:
     """Prices around that of moving a typical feature by its spread, and ∞."""
-    unit = float(np.median(np.abs(problem.cost.metric.times_root(spreads(problem.X))))) or 1.0
-    if not problem.loss.classifies:
-        unit /= float(spreads(problem.targets[:, None])[0])
-    return [*(float(f"{step * unit**problem.power:.2g}") for step in KAPPA_STEPS), math.inf]
+    return [*(natural_kappa(problem, step) for step in KAPPA_STEPS), math.inf]
 
 
 def _priced(problem: Problem, kappa: float) -> Problem:
@@ -190,9 +190,7 @@ def _fit(problem: Problem, eps: float, progress: ProgressCallback | None) -> Fit
     return solve(problem.replace(eps=eps), progress=progress)
 
 
-def _trace(problem: Problem, progress: ProgressCallback | None) -> "RadiusTrace":
-    from ..studies.radius import default_radii, trace_radius
-
+def _trace(problem: Problem, progress: ProgressCallback | None) -> RadiusTrace:
     radii = default_radii(problem)
     critical = solve_path(problem, radii[-1:]).critical_radius
     if critical and critical < math.inf:  # the path turns fastest just before it
@@ -200,7 +198,5 @@ def _trace(problem: Problem, progress: ProgressCallback | None) -> "RadiusTrace"
     return trace_radius(problem, radii, held_out=0, progress=progress)
 
 
-def _validate(problem: Problem, folds: int, seed: int, **options: Any) -> "CrossValidation":
-    from ..studies.radius import cross_validate
-
+def _validate(problem: Problem, folds: int, seed: int, **options: Any) -> CrossValidation:
     return cross_validate(problem, folds=folds, seed=seed, **options)

@@ -25,6 +25,7 @@ class Dataset:
         row_numbers: Each sample's row in the user's file, as their spreadsheet numbers it.
         categories: The values of each encoded column. The first is the baseline, and each other
             has a feature named "column = value". Also the target's, if several became one class.
+        reading: The keywords of `read_table` that were given for the user's file.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Dataset:
     positive: str | float | None = field(default=None, repr=False)
     row_numbers: NDArray[Any] | None = field(default=None, repr=False)
     categories: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    reading: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def problem(self, **settings: Any) -> Problem:
         """A `Problem` on this data, with these keyword arguments."""

@@ -6,15 +6,18 @@ into the kernel, and feature space itself is left unweighted.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
-from sklearn.kernel_approximation import Nystroem
 
 from ..problem.checks import Array, number, whole_number
 from ..problem.errors import InputError
 from ..problem.metric import Metric
 from ..problem.problem import Problem
 from ..problem.samples import read_features
+
+if TYPE_CHECKING:
+    from sklearn.kernel_approximation import Nystroem
 
 KERNELS = ("rbf", "laplacian", "poly", "sigmoid", "cosine")
 
@@ -48,7 +51,7 @@ class FeatureMap:
     """Call it on rows of inputs, such as a plotting grid, to get their features."""
 
     metric: Metric
-    nystroem: Nystroem
+    nystroem: "Nystroem"
 
     def __call__(self, X: ArrayLike) -> Array:
         inputs, _ = read_features(X)
@@ -68,6 +71,8 @@ class FeatureMap:
 
 def kernel_features(problem: Problem, kernel: Kernel) -> FeatureMap:
     """The map into `kernel`'s feature space, fitted to the problem's rows and Σ."""
+    from sklearn.kernel_approximation import Nystroem
+
     nystroem = Nystroem(
         kernel.name,
         gamma=kernel.gamma,

@@ -1,6 +1,6 @@
 """The report: one HTML file that needs no network, with the dashboard's own figures and words."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -63,14 +63,11 @@ def report_page(
     *,
     with_shift: bool,
     search: CrossValidation | None = None,
-    reading: Mapping[str, Any] = {},
     progress: ProgressCallback | None = None,
 ) -> str:
     """A study that cannot be done on this data says why, and the others still appear.
 
-    Args:
-        search: The cross-validation that chose ε, if one did.
-        reading: The keywords with which `read_table` read the data.
+    `search` is the cross-validation that chose ε, if one did.
     """
     plan: list[tuple[str, str, Callable[[ProgressCallback], Part]]] = [
         ("Choosing the radius", "radius", partial(radius_part, case, search)),
@@ -96,7 +93,6 @@ def report_page(
         list(STRESS_TITLES) if "stress" in done else [],
         case.real_shift() if "shift" in done else None,
         radius_study="radius" in done,
-        reading=reading,
     )
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
@@ -140,6 +136,8 @@ def _shift(case: Case, progress: ProgressCallback) -> Part:
         text = " ".join([verdict.text, *words.tally(shift)])
         remarks = tuple(remark for remark in verdict.remarks if remark not in text)
         verdict = words.Verdict(f"Holding out {shift.group} = {shift.chosen}:", text, remarks)
+    elif case.second is not None:
+        verdict = verdict._replace(remarks=(*verdict.remarks, *words.second_file(case.second)))
     return verdict, _drawn(ShiftPicture(), shift), sheets.shift_sheets(shift)
 
 

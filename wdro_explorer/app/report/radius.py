@@ -27,10 +27,6 @@ def radius_part(
     trace = trace_radius(problem, search.radii, held_out=0, progress=progress)
     losses, coefficients = LossPlot(), CoefficientPlot()
     losses.draw(trace, search)
-    # With a finite κ, a regression's guarantee grows without limit and would flatten the rest.
-    low, high = trace.training_loss.min(), 2 * search.held_out_loss.max()
-    if losses.figure.y_range.end > high > low:
-        losses.figure.y_range.update(start=low - (high - low) / 10, end=high)
     coefficients.draw(trace)
     losses.chosen.move(None if chosen_by else search.eps, "cross-validated")
     for plot in (losses, coefficients):

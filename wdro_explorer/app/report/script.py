@@ -4,7 +4,7 @@ Users' text enters it only through `_literal`, never in a comment or a name, so 
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -16,6 +16,8 @@ from ...problem.fit import Fit
 from ...studies.audit.groups import THIRDS, third_marks
 from ...studies.dataset import Dataset
 from ...studies.datasets import DATASETS
+from ...studies.files.encoding import source_columns
+from ...studies.files.table import READING_OPTIONS
 
 MOST_EMBEDDED_CELLS = 1_000_000
 ALWAYS_STATED = ("loss", "eps", "kappa", "p", "sigma")
@@ -30,17 +32,14 @@ def reproducing_code(
     *,
     radius_study: bool = False,
     with_data: bool = False,
-    reading: Mapping[str, Any] = {},
 ) -> str:
     """A script whose `fit` is this one.
 
-    Args:
-        with_data: Whether the user's own rows may be written into it. Otherwise it reads the file.
-        reading: The keywords with which `read_table` read that file.
+    The user's own rows are written into it only `with_data`. Otherwise it reads their file.
     """
     group = shift and shift.group
     steps = [
-        _data(case, group, with_data, reading),
+        _data(case, group, with_data),
         _problem(case),
         _fit(case, fit),
         "search = wx.cross_validate(problem)\nprint(search.eps, search.cautious_eps)"
@@ -50,14 +49,14 @@ def reproducing_code(
         "print(wx.adversary_rows(fit, worst, data.row_numbers).head())\n"
         "print(wx.adversary_features(fit, worst).head())",
         "\n".join(f"print(wx.stress_test(fit, {_literal(name)}).verdict)" for name in stresses),
-        "" if shift is None else _shift(case, shift, with_data, reading),
+        "" if shift is None else _shift(case, shift, with_data),
     ]
     body = "\n\n".join(filter(None, steps))
     numpy = "import numpy as np\n\n" * ("np." in body)
     return f"{numpy}import wdro_explorer as wx\n\n{body}\n"
 
 
-def _data(case: Case, group: str | None, with_data: bool, reading: Mapping[str, Any]) -> str:
+def _data(case: Case, group: str | None, with_data: bool) -> str:
     data, name, seed = case.data, case.settings["data"], case.settings["seed"]
     if isinstance(name, str):
         seeded = {"seed": seed} if DATASETS[name].seeded else {}
@@ -67,9 +66,14 @@ def _data(case: Case, group: str | None, with_data: bool, reading: Mapping[str, 
         return _embedded("data", data, group)
     if not _is_a_file(data):
         return "data = ...  # your wx.Dataset, whose rows are not repeated here"
-    options = {key: value for key, value in reading.items() if value is not None}
-    choices = {"features": _columns(data), "positive": data.positive, "task": data.task}
-    table = _call("table = wx.read_table", _literal(data.name), **options)
+    # A column of one category has no feature, but its gaps still leave rows out.
+    constant = [column for column, levels in data.categories.items() if len(levels) == 1]
+    choices = {
+        "features": source_columns(data) + constant,
+        "positive": data.positive,
+        "task": data.task,
+    }
+    table = _read_file("table", data, data.name)
     encoding = _call("data = wx.make_dataset", "table", target=data.target_name, **choices)
     return f"{table}\n{encoding}"
 
@@ -79,16 +83,10 @@ def _is_a_file(data: Dataset) -> bool:
     return data.row_numbers is not None and not edited and bool(PurePath(data.name).suffix)
 
 
-def _columns(data: Dataset) -> list[str]:
-    """The file's columns behind the features. One with a single category has no feature."""
-    origins = {
-        f"{column} = {level}": column
-        for column, levels in data.categories.items()
-        if column != data.target_name
-        for level in levels
-    }
-    used = (origins.get(name, name) for name in data.feature_names)
-    return list(dict.fromkeys([*used, *origins.values()]))
+def _read_file(variable: str, data: Dataset, path: str) -> str:
+    # A saved exploration may hold any keys, and these become names in the code.
+    options = {key: data.reading[key] for key in READING_OPTIONS if key in data.reading}
+    return _call(f"{variable} = wx.read_table", _literal(path), **options)
 
 
 def _embedded(variable: str, data: Dataset, group: str | None = None) -> str:
@@ -100,6 +98,7 @@ def _embedded(variable: str, data: Dataset, group: str | None = None) -> str:
         "target_name": data.target_name,
         "task": data.task,
         "positive": data.positive,
+        "categories": data.categories,
     }
     arrays = {"X": "np.loadtxt(rows.splitlines(), ndmin=2)", "y": f"np.array({_literal(data.y)})"}
     if data.row_numbers is not None:
@@ -129,20 +128,20 @@ def _fit(case: Case, fit: Fit) -> str:
     return f"{line}\nprint(fit.value)  # {fit.value:.6g}\nprint(fit.coef, fit.intercept)"
 
 
-def _shift(case: Case, shift: RealShift, with_data: bool, reading: Mapping[str, Any]) -> str:
+def _shift(case: Case, shift: RealShift, with_data: bool) -> str:
     if case.second is None:
         steps = _hold_out(case, shift)
     else:
-        steps = _second_file(case.second, with_data, reading)
+        steps = _second_file(case.data, case.second, with_data)
     return "\n".join([*steps, "print(audit.verdict)"])
 
 
-def _second_file(second: Dataset, with_data: bool, reading: Mapping[str, Any]) -> Iterator[str]:
+def _second_file(first: Dataset, second: Dataset, with_data: bool) -> Iterator[str]:
     if with_data and second.X.size <= MOST_EMBEDDED_CELLS:
         yield _embedded("second", second)
     else:
-        options = {key: reading[key] for key in ("decimal", "encoding") if reading.get(key)}
-        yield _call("later = wx.read_table", _literal(second.name), **options)
+        folder = "second/" * (second.name == first.name)  # or the first would be read again
+        yield _read_file("later", second, folder + second.name)
         yield "second = wx.encode_like(later, data)"
     yield "audit = wx.audit_shift(fit, second.X, second.y)"
 
@@ -167,11 +166,14 @@ def _call(start: str, *code: str, **values: Any) -> str:
 
 
 def _literal(value: Any) -> str:
-    """Source code for text, numbers, None and nested lists of them."""
+    """Source code for text, numbers, None and nested lists and dictionaries of them."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_literal, value))}]"
-    if isinstance(value, float) and math.isinf(value):
+    if isinstance(value, dict):
+        pairs = (f"{_literal(key)}: {_literal(item)}" for key, item in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, float) and not math.isfinite(value):
         return f"float('{value}')"
     return repr(value if isinstance(value, int | float | None) else str(value))

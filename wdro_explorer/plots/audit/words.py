@@ -10,6 +10,7 @@ from ...models.audit_case import RealShift, Risks, Strain, Usage
 from ...problem.distribution import Regime
 from ...problem.fit import Fit
 from ...studies.audit.curves import RiskCurve
+from ...studies.dataset import Dataset
 from ..numbers import short
 from .parts import clipped, subject
 
@@ -109,6 +110,10 @@ def tally(shift: RealShift) -> list[str]:
         f"Of all {wins.total()} groups, {whose} is clearly better on {wins['model']} and the "
         f"ordinary fit on {wins['ordinary']}."
     ] * (wins.total() > 1)
+
+
+def second_file(second: Dataset) -> list[str]:
+    return [f"Second file: {note}" for note in second.notes]
 
 
 def about_shift(shift: RealShift) -> Verdict:

@@ -1,17 +1,14 @@
 """Losses and coefficients along ε."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from bokeh.models import HoverTool
 
 from ...problem.metric import spreads
+from ...studies.radius import CrossValidation, RadiusTrace
 from .. import style
 from .marks import Mark, empty, frame, legend_above, radius_figure
 
-if TYPE_CHECKING:
-    from ...studies.radius import CrossValidation, RadiusTrace
-
+HEADROOM = 2
 MOST_LINES = 60
 MOST_LABELS = 5
 LABEL_ROOM = 0.085
@@ -39,7 +36,7 @@ class LossPlot:
         self.chosen = Mark(plot, "chosen", style.ACCENT, "dotted", 0.85)
         self.now = Mark(plot, "now", style.INK, "solid", 0.95)
 
-    def draw(self, trace: "RadiusTrace", validation: "CrossValidation | None" = None) -> None:
+    def draw(self, trace: RadiusTrace, validation: CrossValidation | None = None) -> None:
         """Held-out loss is the `validation`'s with its standard error, or else the trace's own."""
         style.refill(
             self.curves,
@@ -53,9 +50,10 @@ class LossPlot:
         style.refill(
             self.held_out, {"eps": eps, "loss": loss, "low": loss - error, "high": loss + error}
         )
-        # An overfitted model's held-out loss would flatten the rest, so it may leave the figure.
-        top = trace.guarantee.max()
-        top = max(top, min(loss.max(initial=0), 1.5 * top))
+        # An overfitted model's held-out loss, or a regression's guarantee at a finite κ, can grow
+        # without limit. They leave the figure rather than flatten the rest.
+        ceiling = max(HEADROOM * trace.training_loss.max(), 1.2 * trace.guarantee.min())
+        top = min(max(trace.guarantee.max(), loss.max(initial=0)), ceiling)
         frame(self.figure, trace.radii[trace.radii > 0], trace.training_loss.min(), top)
         self.critical.move(trace.critical_radius or None, "critical radius")
 
@@ -76,7 +74,7 @@ class CoefficientPlot:
         self.critical = Mark(plot, "critical", style.MUTED, "dashed", 0.06)
         self.now = Mark(plot, "now", style.INK, "solid", 0.95)
 
-    def draw(self, trace: "RadiusTrace") -> None:
+    def draw(self, trace: RadiusTrace) -> None:
         problem, positive = trace.fits[0].problem, trace.radii > 0
         radii, effects = trace.radii[positive], trace.coefficients[positive] * spreads(problem.X)
         ranked = np.argsort(-np.abs(effects).sum(axis=0), kind="stable")[:MOST_LINES]

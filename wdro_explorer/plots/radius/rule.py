@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...studies.radius import Calibration, CrossValidation
 from .. import style
 from .marks import Mark, empty, frame, radius_figure
 
@@ -22,8 +23,6 @@ class RulePlot:
 
     def draw(self, choice: Any) -> None:
         """A `CrossValidation`, `Calibration` or `ProfileRadius`. None clears the figure."""
-        from ...studies.radius import Calibration, CrossValidation  # loads scikit-learn
-
         x = y = np.empty(0)
         others, level, label = [], [], self.figure.yaxis[0].axis_label
         if isinstance(choice, CrossValidation):

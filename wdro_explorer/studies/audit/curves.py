@@ -13,10 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from ...methods.solving import evaluate
 from ...problem.checks import Array
 from ...problem.fit import Fit
-from ...problem.metric import spreads
 from ...problem.progress import Progress, ProgressCallback
 from ...problem.risk import has_closed_form, worst_case_risk
-from ..radius.grid import frozen, read_radii
+from ..radius.grid import frozen, read_radii, typical_spread
 from .scoring import linear_fit, mistakes
 
 
@@ -100,7 +99,7 @@ def _default_radii(fit: Fit) -> Array:
         size = float(np.mean(np.abs(fit.arguments) ** problem.power))
         reach = 4 * size / slope if slope else 0.0
     if not 0 < reach < math.inf:
-        reach = float(spreads(problem.cost.metric.times_root(problem.X)).mean()) ** problem.power
+        reach = typical_spread(problem) ** problem.power
     top, bottom = max(reach, 2 * problem.eps), min(reach / 1000, problem.eps / 2 or math.inf)
     count = 60 if has_closed_form(problem) else 12
     return frozen(np.unique([0.0, problem.eps, *np.geomspace(bottom, top, count)]))

@@ -11,10 +11,10 @@ from ...methods.solving import evaluate, solve
 from ...problem.checks import Array
 from ...problem.errors import InputError
 from ...problem.fit import Fit
-from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ...problem.progress import ProgressCallback
 from ...problem.samples import read_features, read_targets
+from ..radius.grid import natural_kappa
 from .curves import worst_loss
 from .scoring import advantage_sign, linear_fit, mistakes, ordinary_fit, standard_error
 from .transport import Distance, wasserstein_distance
@@ -103,7 +103,7 @@ def judge(comparison: Comparison, distance: Distance) -> ShiftAudit:
         model=model,
         ordinary=ordinary,
         winner=winner,
-        suggested_kappa=_finite_kappa(fit.problem) if is_infinite else None,
+        suggested_kappa=natural_kappa(fit.problem) if is_infinite else None,
     )
     place = _coverage(audit) if inside else "Some shifted rows lie outside the support."
     return replace(audit, verdict=f"{place} {_outcome(audit)} {_comparison(audit)}")
@@ -182,13 +182,6 @@ def _is_covered(fit: Fit, distance: Distance, shifted_loss: float) -> bool | Non
 
 def _holds(guarantee: float, loss: float) -> bool:
     return loss <= guarantee * (1 + ROUNDING)
-
-
-def _finite_kappa(problem: Problem) -> float:
-    """A flip, or one standard deviation of the target, priced like one of a typical feature."""
-    feature = float(spreads(problem.cost.metric.times_root(problem.X)).mean())
-    target = 1.0 if problem.loss.classifies else float(spreads(problem.targets[:, None])[0])
-    return float(f"{(feature / target) ** problem.power:.2g}")
 
 
 def _figure(value: float) -> str:

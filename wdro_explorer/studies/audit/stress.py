@@ -21,7 +21,7 @@ from ...problem.fit import Fit
 from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
-from ..radius.grid import frozen
+from ..radius.grid import frozen, typical_spread
 from ..radius.splits import Split, fold_splits, generator
 from .scoring import OrdinaryFits, advantage_sign, linear_fit, mistakes, standard_error
 
@@ -90,10 +90,6 @@ class Stress(NamedTuple):
     corrupts_training: bool = False
 
 
-def _half_a_spread(problem: Problem) -> float:
-    return float(spreads(problem.cost.metric.times_root(problem.X)).mean()) / 2
-
-
 STRESSES = {
     "covariate_shift": Stress(
         "random shifts of the features",
@@ -104,7 +100,7 @@ STRESSES = {
     "adversarial_shift": Stress(
         "each model's worst shift",
         "distance that every held-out row is moved",
-        _half_a_spread,
+        lambda problem: typical_spread(problem) / 2,
         _worst_moves,
     ),
     "label_noise": Stress(

@@ -17,7 +17,8 @@ from .phrases import quoted
 MOST_CATEGORIES = 100
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid)$|^(index|row|rowid|unnamed: \d+|__index_level_\d+__)$)|[a-z]I[dD]$"
+    r"(?i:(^|[\W_])(id|uuid|identifier)$|^(index|row|rowid|unnamed: \d+|__index_level_\d+__)$"
+    r"|^(row|sample|record|serial)[\W_]?(number|no|nr)\.?$)|[a-z]I[dD]$"
 )
 _DATE_NAME = re.compile(r"(^|[\W_])(date|datum|fecha|timestamp)($|[\W_])", re.I)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -57,6 +58,10 @@ class Column:
     @property
     def gaps(self) -> NDArray[np.bool_]:
         return pd.isna(self.values)
+
+    @property
+    def is_mostly_gaps(self) -> bool:
+        return bool(self.gaps.mean() > 0.5)
 
     def has_at_most(self, count: int) -> bool:
         """Whether there are no more distinct values than this."""

@@ -16,7 +16,7 @@ from .columns import Column, Kind
 from .labels import binary_labels, find_labels, known_labels
 from .limits import MAX_COLUMNS, check_shape
 from .phrases import listed, quoted
-from .table import Table
+from .table import Table, read_table
 
 Rows = NDArray[np.bool_]
 
@@ -79,17 +79,13 @@ def make_dataset(
         positive=positive,
         row_numbers=table.row_numbers[rows],
         categories=categories,
+        reading=table.reading,
     )
 
 
 def encode_like(table: Table, first: Dataset) -> Dataset:
     """A second table in exactly the first data set's features, categories and labels."""
-    origins = {
-        name: column
-        for column in first.categories
-        for name in _feature_names(column, first.categories)
-    }
-    needed = list(dict.fromkeys(origins.get(name, name) for name in first.feature_names))
+    needed = source_columns(first)
     if missing := [name for name in (*needed, first.target_name) if table.find(name) is None]:
         raise InputError("file", f"lacks columns that the first data set has: {listed(missing)}")
     outcome = table.column(first.target_name)
@@ -111,7 +107,21 @@ def encode_like(table: Table, first: Dataset) -> Dataset:
         groups=_groups(table, outcome, rows),
         notes=(*table.notes, *gap_notes),
         row_numbers=table.row_numbers[rows],
+        reading=table.reading,
     )
+
+
+def read_like(first: Dataset, source: str | bytes, name: str | None = None) -> Dataset:
+    """A second file, with any decimal mark and encoding that were given for the first."""
+    shared = {key: first.reading.get(key) for key in ("decimal", "encoding")}
+    return encode_like(read_table(source, name, **shared), first)
+
+
+def source_columns(data: Dataset) -> list[str]:
+    """The file's columns behind the features."""
+    encoded = [column for column in data.categories if column != data.target_name]
+    origins = {name: c for c in encoded for name in _feature_names(c, data.categories)}
+    return list(dict.fromkeys(origins.get(name, name) for name in data.feature_names))
 
 
 def _choose_features(table: Table, target: Column, names: Sequence[str] | None) -> list[Column]:
@@ -197,7 +207,7 @@ def _column_notes(
     reasons: dict[str, list[str]] = {}
     for column in table.columns:
         if column not in used:
-            unusual = "mostly gaps" if column.gaps.mean() > 0.5 else "not chosen"
+            unusual = "mostly gaps" if column.is_mostly_gaps else "not chosen"
             reasons.setdefault(_LEFT_OUT_AS.get(column.kind, unusual), []).append(column.name)
         elif len(categories.get(column.name, ())) == 1:
             reasons.setdefault("constant", []).append(column.name)

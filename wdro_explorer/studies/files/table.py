@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -22,19 +22,22 @@ from .parquet import read_parquet
 from .phrases import listed, quoted
 from .workbook import read_workbook
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, ".parquet")
+READING_OPTIONS = ("sheet", "header_row", "decimal", "encoding")
 TARGET_NAMES = ("target", "label", "class", "y", "outcome", "response", "diagnosis", "survived")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A file's columns, in order. `row_numbers` are the rows as a spreadsheet numbers them."""
+    """A file's columns, in order. `row_numbers` are the rows as a spreadsheet numbers them.
+
+    `reading` holds the keywords that `read_table` was given.
+    """
 
     name: str
     columns: tuple[Column, ...] = field(repr=False)
     row_numbers: Indices = field(repr=False)
     notes: tuple[str, ...] = ()
+    reading: dict[str, Any] = field(default_factory=dict)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -63,7 +66,9 @@ class Table:
         usable = [c for c in self.columns if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.FAULTY)]
         named = (c for name in TARGET_NAMES if (c := self.find(name)) in usable)
         varied = (
-            c for c in reversed(usable) if c is not self.find("year") and not c.has_at_most(1)
+            c
+            for c in reversed(usable)
+            if c is not self.find("year") and not c.has_at_most(1) and not c.is_mostly_gaps
         )
         return (next(named, None) or next(varied, self.columns[-1])).name
 
@@ -74,7 +79,7 @@ class Table:
     def suggested_features(self, target: str) -> tuple[str, ...]:
         """The other columns of numbers or categories, unless they are mostly gaps."""
         chosen = self.column(target, "target")
-        others = [c for c in self.columns if c is not chosen and c.gaps.mean() <= 0.5]
+        others = [c for c in self.columns if c is not chosen and not c.is_mostly_gaps]
         usable = [c.name for c in others if c.kind in (Kind.NUMBER, Kind.CATEGORY)]
         # Where it is all there is, a column that counts 1, 2, 3 is the x of a trend.
         counters = [c.name for c in others if c.kind is Kind.IDENTIFIER and c.is_numeric]
@@ -121,7 +126,9 @@ def read_table(
     else:
         grid = read_delimited(content, encoding, header_row)
     grid = trim(grid)
-    return _interpret(name, grid, decimal or _shown_decimal(grid) or grid.decimal)
+    table = _interpret(name, grid, decimal or _shown_decimal(grid) or grid.decimal)
+    options = zip(READING_OPTIONS, (sheet, header_row, decimal, encoding), strict=True)
+    return replace(table, reading={key: value for key, value in options if value is not None})
 
 
 def file_format(name: str, content: bytes) -> Literal["parquet", "workbook", "text"]:

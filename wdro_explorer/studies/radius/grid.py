@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...methods.solving import solve_path
 from ...problem.checks import Array, finite_array, whole_number
 from ...problem.errors import InputError
+from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ..kernels import Kernel, kernel_features
 
@@ -26,12 +27,12 @@ def default_radii(problem: Any, count: int = 30, *, kernel: Kernel | None = None
     is_model = isinstance(problem, Problem)
     features = problem.cost.metric.times_root(problem.X) if is_model else problem.X
     power = problem.power if is_model else 1
-    spreads = np.atleast_1d((features - features[0]).std(axis=0))
-    spreads = spreads[spreads > 0] if spreads.any() else np.ones(1)
-    reach = float(spreads.sum()) ** power
+    widths = np.atleast_1d((features - features[0]).std(axis=0))
+    widths = widths[widths > 0] if widths.any() else np.ones(1)
+    reach = float(widths.sum()) ** power
     critical = solve_path(problem, [reach]).critical_radius
     top = OVERSHOOT * critical if critical and critical < math.inf else reach
-    bottom = NEGLIGIBLE**power * min(top, float(spreads.min()) ** power)
+    bottom = NEGLIGIBLE**power * min(top, float(widths.min()) ** power)
     return frozen(np.geomspace(bottom, top, count))
 
 
@@ -43,6 +44,17 @@ def read_radii(problem: Any, radii: ArrayLike | int, kernel: Kernel | None) -> A
     if grid.ndim != 1 or grid.size == 0 or grid.min() < 0:
         raise InputError("radii", "must be a count, or a flat list of numbers, none negative")
     return frozen(np.unique(grid))
+
+
+def typical_spread(problem: Problem) -> float:
+    """A feature's standard deviation as the ground cost weighs it, on average."""
+    return float(spreads(problem.cost.metric.times_root(problem.X)).mean())
+
+
+def natural_kappa(problem: Problem, times: float = 1.0) -> float:
+    """A flip, or one standard deviation of the target, priced like one of a typical feature."""
+    target = 1.0 if problem.loss.classifies else float(spreads(problem.targets[:, None])[0])
+    return float(f"{times * (typical_spread(problem) / target) ** problem.power:.2g}")
 
 
 def frozen(values: ArrayLike) -> Any:

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit
 
 from ...problem.checks import Indices, number, whole_number
 from ...problem.errors import InputError
@@ -35,6 +34,8 @@ def holdout_split(problem: Any, share: float, seed: int) -> Split:
 
 def fold_splits(problem: Any, folds: int | Iterable[Any], seed: int) -> list[Split]:
     """This many folds, or the given pairs of training and held-out rows."""
+    from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit
+
     if isinstance(folds, Iterable):
         return _read_splits(folds, problem.n)
     strata = _strata(problem)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ....models.audit import AuditModel
 from ....models.audit_case import RealShift
 from ....models.text import to_text
+from ....plots.audit.words import second_file
 from ....problem.errors import InputError
 from ....problem.fit import Fit
 from ...widgets.field import Field
@@ -129,7 +130,7 @@ def unused_settings(model: AuditModel) -> list[str]:
         )
     if model.picture == "shift" and model.source == "file":
         if model.second_suits:
-            remarks += [f"Second file: {note}" for note in model.second.notes]
+            remarks += second_file(model.second)
         else:
             remarks.append("Drop a file with this data's columns. Until then a group stands in.")
     return remarks

@@ -14,13 +14,12 @@ from ....plots.audit.shift import ShiftPicture
 from ....plots.audit.usage import UsagePicture
 from ....problem.progress import ProgressCallback
 from ....studies.dataset import Dataset
-from ....studies.files.encoding import encode_like
-from ....studies.files.table import read_table
+from ....studies.files.encoding import read_like
 from ...exploration import Exploration
 from ...problem_fields import problem_fields
 from ...view import View
 from ...widgets.control import button
-from ...widgets.dropper import dropper
+from ...widgets.dropper import Dropper
 from ...widgets.field import Field
 from ...widgets.layout import box
 from ...widgets.readout import Readout, table, table_row, tag
@@ -59,7 +58,7 @@ class AuditView(View):
         self.finite_kappa = button("", "Let labels or targets change.", self._use_kappa, "primary")
         penguins = button("Penguins by island", "A real shift to look at.", self._show_penguins)
         penguins.css_classes = ["push"]
-        self._drop_zone = dropper("Second file", self.receive, self.complain)
+        self._drop_zone = Dropper("Second file", self.receive, self.complain)
         self._read_second: Job | None = None
         self._reader = Worker(self._take_upload, self._use_second, self.complain, lambda _: None)
         self.downloads = download_buttons(model, self.complain)
@@ -114,7 +113,7 @@ class AuditView(View):
     def receive(self, name: str, content: bytes) -> None:
         """Take a second file. One that cannot be read leaves everything as it was."""
         data = self.robust.dataset
-        self._read_second = lambda _: encode_like(read_table(content, name), data)
+        self._read_second = lambda _: read_like(data, content, name)
         self._reader.request()
 
     def _take_upload(self) -> Job:

@@ -79,7 +79,7 @@ def _fate(column: Column, role: str, reading: Reading) -> str:
     if role == "target":
         return f"target, for {reading.task}"
     if role == "unused":
-        usual = "mostly gaps" if column.gaps.mean() > 0.5 else "not ticked"
+        usual = "mostly gaps" if column.is_mostly_gaps else "not ticked"
         remark = column.remark and f"it {column.remark}"
         return f"left out: {remark or WHY_LEFT_OUT.get(column.kind, usual)}"
     if column.is_numeric:

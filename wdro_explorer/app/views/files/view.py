@@ -15,7 +15,7 @@ from ...problem_fields import problem_fields
 from ...saving import restore
 from ...view import View
 from ...widgets.control import Control, button
-from ...widgets.dropper import dropper
+from ...widgets.dropper import Dropper
 from ...widgets.layout import box
 from ...widgets.readout import Readout, tag
 from ...worker import Job
@@ -55,7 +55,7 @@ class FilesView(View):
         self.reading = UNREAD
         self._listed: list[str] = []
         self._saved_file: tuple[str, bytes] | None = None
-        self.dropper = dropper("Your file", self.receive, self.complain)
+        self.dropper = Dropper("Your file", self.receive, self.complain)
         self.columns, self.preview = (Sheet(sizing_mode="stretch_both") for _ in range(2))
         self.notes = Readout()
         self.search = Control(kind="text", look="bare", label="Find columns by name or kind")
