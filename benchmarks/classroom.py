@@ -1,13 +1,15 @@
 """A class on one server process: how long users wait, and whether memory comes back.
 
-Thirty browsers would measure this machine's cores, not the server. So each user here is a
-websocket that speaks Bokeh's protocol: it moves ε and waits for the new picture's data.
+Thirty browsers would measure this machine's cores, not the server. So at most one user is in
+Chromium. Each other is a websocket that speaks Bokeh's protocol, moves ε and waits for the answer.
 """
 
 import asyncio
+import itertools
 import json
 import random
 import re
+import threading
 import time
 import uuid
 from collections.abc import Iterator
@@ -15,15 +17,17 @@ from typing import Any
 
 import numpy as np
 import psutil
+from playwright.sync_api import sync_playwright
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
-from tests.browser import running
+from tests.browser import launch, running
 
+from .dashboard import open_page, press_to_paint
 from .measuring import print_table
 
 USERS, SECONDS, INTERVAL = 30, 15, 0.5
-LONG_JOB = "view=radius&data=breast_cancer&radius.rule=coverage"
+LONG_JOB = "view=decisions&decisions.topic=experiment"
 
 
 class User:
@@ -32,6 +36,10 @@ class User:
         token = re.findall(r'"token":\s*"([^"]+)"', page.body.decode())[0]
         address = url.replace("http", "ws") + "/ws"
         self.socket = await websocket_connect(address, subprotocols=["bokeh", token])
+        radii = [str(thousandths / 1000) for thousandths in range(101, 300, 2)]
+        self.radii = itertools.cycle(random.sample(radii, len(radii)))
+        self.socket.protocol.set_nodelay(True)  # as browsers do
+        await self._receive("ACK")
         await self._send("PULL-DOC-REQ", {})
         document = json.loads(await self._receive("PULL-DOC-REPLY"))
         self.slider = next(_controls(document, "Radius ε"))
@@ -44,7 +52,7 @@ class User:
         await asyncio.sleep(random.uniform(0, INTERVAL))
         waits, end = [], time.monotonic() + seconds
         while (start := time.monotonic()) < end:
-            eps = f"{random.randrange(101, 300, 2) / 1000}"
+            eps = next(self.radii)
             model = {"id": self.slider}
             await self._patch({"kind": "ModelChanged", "model": model, "attr": "value", "new": eps})
             while f"= {eps}<" not in await self._receive("PATCH-DOC"):
@@ -78,35 +86,55 @@ def _controls(node: Any, label: str) -> Iterator[str]:
             yield from _controls(child, label)
 
 
-async def lesson(url: str, size: int, data: str, bystander: str = "") -> list[float]:
-    users = [await User().join(url, f"data={data}") for _ in range(size)]
+def watch_in_browser(url: str, ready: threading.Event, start: threading.Event) -> list[float]:
+    """Milliseconds from key press to paint, for one user in Chromium."""
+    with sync_playwright() as playwright:
+        page, _ = open_page(launch(playwright), url)
+        ready.set()
+        start.wait()
+        waits, end = [], time.monotonic() + SECONDS - 3
+        while time.monotonic() < end:
+            waits += press_to_paint(page, page.get_by_label("Radius ε", exact=True))
+        return waits
+
+
+async def lesson(url: str, data: str, size: int, in_browser: bool, bystander: str = "") -> float:
+    """The 95th percentile wait of the user in the browser, or else of all `size` users."""
+    users = [await User().join(url, f"data={data}") for _ in range(size - in_browser)]
     await asyncio.gather(*(user.slide(2) for user in users))
+    ready, start = threading.Event(), threading.Event()
+    if in_browser:
+        watching = asyncio.create_task(
+            asyncio.to_thread(watch_in_browser, f"{url}/?data={data}", ready, start)
+        )
+        await asyncio.to_thread(ready.wait)
     others = [await User().join(url, bystander)] if bystander else []
+    start.set()
     waits = await asyncio.gather(*(user.slide(SECONDS) for user in users))
+    measured = await watching if in_browser else np.concatenate(waits)
     for user in users + others:
         user.socket.close()
-    return [wait for own in waits for wait in own]
+    return float(np.percentile(measured, 95))
 
 
 async def main() -> None:
     with running("-m", "wdro_explorer", "--port", "{port}", "--no-browser") as server:
         process, rows, memory = psutil.Process(server.pid), [], []
-        for data in ("clouds", "crowd"):
-            alone = np.percentile(await lesson(server.url, 1, data), 95)
-            together = np.percentile(await lesson(server.url, USERS, data), 95)
-            rows.append((f"{USERS} users on {data}", together, alone))
-            peak = process.memory_info().rss
-            await asyncio.sleep(45)  # Bokeh ends a session up to 32 s after its socket closes
-            memory.append(
-                f"{peak / 1e6:.0f} MB in class, {process.memory_info().rss / 1e6:.0f} MB after"
-            )
-        beside = np.percentile(await lesson(server.url, 1, "crowd", LONG_JOB), 95)
-        rows.append(("One user on crowd, beside a long job", beside, alone))
+        for data, in_browser in itertools.product(("clouds", "crowd"), (True, False)):
+            alone = await lesson(server.url, data, 1, in_browser)
+            together = await lesson(server.url, data, USERS, in_browser)
+            until = "to paint" if in_browser else "to the server's answer"
+            rows.append((f"{USERS} users on `{data}`, {until}", together, alone))
+            peak = process.memory_info().rss / 1e6
+            await asyncio.sleep(35)  # Bokeh ends a session up to 32 s after its socket closes
+            memory.append(f"{peak:.0f} → {process.memory_info().rss / 1e6:.0f}")
+        beside = await lesson(server.url, "crowd", 1, True, LONG_JOB)
+        rows.append(("One user on `crowd` beside a long job, to paint", beside, rows[2][2]))
     print_table(
         ("95th percentile wait", "ms", "One user alone, ms", "Ratio"),
         ((name, f"{a:.0f}", f"{b:.0f}", f"{a / b:.2f}") for name, a, b in rows),
     )
-    print("\nMemory of two classes in a row:", "; then ".join(memory))
+    print("\nMB during each class → after it left:", ", ".join(memory))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Keeping the exploration in the page's address, so that the address is a link to it."""
 
+import time
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,7 +11,7 @@ from panel.custom import JSComponent
 from .exploration import Exploration
 from .saving import FORMAT_VERSION, version_complaint
 
-SETTLE_MS = 400
+SETTLE_SECONDS = 0.7
 LONGEST_VALUE = 4000
 """Servers refuse very long addresses. A longer value is reported as missing when the link opens."""
 
@@ -31,17 +32,20 @@ class AddressBar(JSComponent):
     def __init__(self, exploration: Exploration) -> None:
         super().__init__(margin=0)
         self._exploration, self._document = exploration, pn.state.curdoc
-        self._pending = False
+        self._changed_at: float | None = None
 
     def follow(self, *_: Any) -> None:
-        """Write the address soon, once for a whole burst of changes."""
-        if not self._pending:
-            self._pending = True
-            self._document.add_timeout_callback(self._write, SETTLE_MS)
+        """Write the address once the settings have come to rest."""
+        if self._changed_at is None:
+            self._document.add_timeout_callback(self._write_if_settled, 1000 * SETTLE_SECONDS)
+        self._changed_at = time.monotonic()
 
-    def _write(self) -> None:
-        self._pending = False
-        self.query = link_query(self._exploration)
+    def _write_if_settled(self) -> None:
+        remaining = (self._changed_at or 0) + SETTLE_SECONDS - time.monotonic()
+        if remaining > 0:
+            self._document.add_timeout_callback(self._write_if_settled, 1000 * remaining)
+        else:
+            self._changed_at, self.query = None, link_query(self._exploration)
 
 
 def link_query(exploration: Exploration) -> str:

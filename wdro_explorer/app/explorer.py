@@ -79,6 +79,7 @@ class Explorer(Viewer):
             document.title, document.template = TITLE, PAGE
             self._page.append(self._address)
             exploration.robust.param.watch(self._address.follow, RobustModel.names())
+            pn.state.onload(lambda: _send_without_delay(document))
             document.on_session_destroyed(lambda _: self.close())
 
     def __panel__(self) -> Any:
@@ -129,6 +130,12 @@ class Explorer(Viewer):
             if self._address is not None:
                 model.param.watch(self._address.follow, model.names())
         return self._views[name]
+
+
+def _send_without_delay(document: Any) -> None:
+    """An update is several small frames, which TCP would otherwise hold back for about 40 ms."""
+    for connection in document.session_context.session._subscribed_connections:
+        connection._socket.set_nodelay(True)
 
 
 def _lesson_card(name: str | None) -> list[object]:

@@ -5,6 +5,7 @@ import socket
 from importlib import import_module
 
 import panel as pn
+from bokeh.settings import settings
 from threadpoolctl import threadpool_limits
 
 from ..models.robust import RobustModel
@@ -27,6 +28,7 @@ def serve(
     with socket.create_server((address, port)) as probe:  # fails here, plainly, if it is taken
         port = probe.getsockname()[1]
     hosts = {address, LOOPBACK, "localhost", socket.gethostname().lower()}
+    settings.validate_doc = False  # a developer's check that would run for every visitor
     _warm_up()
     pn.serve(
         lambda: explore(RobustModel(data=data) if data else None),

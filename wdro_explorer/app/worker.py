@@ -138,7 +138,7 @@ def _on_next_tick(document: Any, callback: Callable[[], None]) -> None:
             if pn.state.loaded:
                 callback()
             else:  # Panel drops changes made between sending a page and hearing that it is ready
-                pn.state.onload(callback)
+                pn.state.onload(partial(_on_next_tick, document, callback))
 
     if document.session_context is not None:  # else the user has left
         document.add_next_tick_callback(run)

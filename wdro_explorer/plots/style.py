@@ -69,6 +69,9 @@ def on_own_canvas(plot: Any, *sources: ColumnDataSource) -> None:
 
 
 def apply_theme(plot: Any, dark: bool) -> None:
+    if not dark and "dark" not in plot.tags:
+        return
+    plot.tags = ["dark"] * dark
     swaps = DARK if dark else {night: day for day, night in DARK.items()}
     for model in plot.references():
         for name in model.properties():
