@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 import wdro_explorer as wx
 from tests.browser import MODEL, Visitor
+from wdro_explorer.app.exploration import Exploration
+from wdro_explorer.app.saving import restore
 from wdro_explorer.plots.numbers import short
 
 
@@ -122,3 +124,21 @@ def test_the_wall_lowers_the_value_until_it_is_moved_away(visit):
     expect(visitor.number("value")).to_have_text(
         short(wx.evaluate(model.problem, [0.8, 0.5]).value, 6)
     )
+
+
+def test_save_downloads_an_exploration_that_opens_to_the_same_numbers(visit):
+    visitor = visit("loss=svm&eps=0.2&dark=true")
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_text("Save", exact=True).click()
+    restore(opened := Exploration(), download.value.path().read_bytes())
+    expect(visitor.number("value")).to_have_text(short(opened.robust.fit.value, 6))
+    assert (opened.dark, opened.robust.loss) == (True, "svm")
+
+
+def test_a_figure_downloads_as_a_picture(visit):
+    visitor = visit()
+    visitor.page.mouse.move(*visitor.pixel("worst-case", 0, 0), steps=2)
+    with visitor.page.expect_download() as download:
+        visitor.page.locator(".main .bk-tool-icon-save").click()
+    assert download.value.suggested_filename == "worst-case.png"
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")

@@ -42,7 +42,12 @@ class Exploration(Settings):
         return self._sections[view]
 
     def values(self) -> dict[str, Any]:
-        own = {} if isinstance(self.robust.data, str) else {"data": self.robust.dataset}
+        """A pair (X, y) is stored as a table, and a function for Σ as what it gives."""
+        robust, own = self.robust, dict[str, Any]()
+        if not isinstance(robust.data, str):
+            own["data"] = robust.dataset
+        if callable(robust.sigma):
+            own["sigma"] = robust.sigma(robust.problem.X)
         return {
             prefix + name: getattr(model, name)
             for prefix, model in self._models()

@@ -1,5 +1,6 @@
 """The page: tabs, lessons, theme and saving, around whichever view is showing."""
 
+import asyncio
 import contextlib
 import io
 from typing import Any
@@ -20,7 +21,7 @@ from .views import VIEWS, view_class
 from .widgets.field import Field
 from .widgets.layout import box, download
 from .widgets.readout import Readout, tag
-from .worker import jobs_in_place
+from .worker import is_served, jobs_in_place
 
 TITLE = "WDRO Explorer"
 PAGE = """{% block postamble %}
@@ -51,7 +52,7 @@ class Explorer(Viewer):
         self.current: View | None = None
         self._views: dict[str, View] = {}
         document = pn.state.curdoc
-        self._served = document is not None and document.session_context is not None
+        self._served = is_served(document)
         self._address = AddressBar(exploration) if self._served else None
         complaints = open_link(exploration, pn.state.session_args) if self._served else []
         self._link_notice = Readout(look="notice", css_classes=["banner"])
@@ -100,8 +101,11 @@ class Explorer(Viewer):
             Field(state, "dark", look="bare"),
         ]
         self._fields[1].control.css_classes = ["push"]
-        saver = download("Save", "exploration.json", lambda: io.BytesIO(save(state)))
+        saver = download("Save", "exploration.json", self._saved)
         return box("header", Readout(tag("h1", TITLE)), *self._fields, saver)
+
+    async def _saved(self) -> io.BytesIO:
+        return io.BytesIO(await asyncio.to_thread(save, self.exploration))
 
     def _follow(self, *_: Any) -> None:
         state = self.exploration

@@ -39,7 +39,8 @@ class DataField(Field):
         super().sync()
         data = self._exploration.robust.dataset
         n, d = data.X.shape
-        self.control.help = f"{n:,} × {d}. {data.description}"
+        unlinked = " A link cannot carry it, but Save does." * (self.read() == OWN_DATA)
+        self.control.help = f"{n:,} × {d}. {data.description}{unlinked}"
 
     def _menu(self) -> dict[str, str]:
         own = self._exploration.own_data
@@ -52,7 +53,7 @@ class SigmaField(Field):
 
     def read(self) -> str:
         sigma = self.model.sigma
-        return "custom" if np.ndim(sigma) else to_text(sigma)
+        return to_text(sigma) if isinstance(sigma, str | None) else "custom"
 
 
 def problem_fields(exploration: "Exploration", *names: str) -> list[Field]:
@@ -74,7 +75,9 @@ def problem_fields(exploration: "Exploration", *names: str) -> list[Field]:
         }
 
     def sigmas() -> dict[Any, str]:
-        return SIGMA_PRESETS | ({"custom": "as given"} if np.ndim(model.sigma) else {})
+        return SIGMA_PRESETS | (
+            {} if isinstance(model.sigma, str | None) else {"custom": "as given"}
+        )
 
     makers = {
         "data": lambda: DataField(exploration),

@@ -15,7 +15,7 @@ from ..problem.progress import Progress
 from .widgets.field import Field
 from .widgets.layout import box
 from .widgets.readout import Readout, tag
-from .worker import Job, Worker
+from .worker import Job, Worker, is_served
 
 if TYPE_CHECKING:
     from .exploration import Exploration
@@ -99,9 +99,7 @@ class View(Viewer):
     @contextlib.contextmanager
     def batched(self) -> Iterator[None]:
         """Send the changes made inside as one message, so the browser paints once."""
-        document = pn.state.curdoc
-        served = document is not None and document.session_context is not None
-        with pn.io.hold() if served else contextlib.nullcontext():
+        with pn.io.hold() if is_served(pn.state.curdoc) else contextlib.nullcontext():
             yield
         pn.io.push_notebook(self._page)
 

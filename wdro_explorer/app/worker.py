@@ -43,6 +43,7 @@ class Worker:
     ) -> None:
         self._prepare, self._show, self._fail, self._report = prepare, show, fail, report
         self._running = self._dirty = self._stopped = False
+        self._document = pn.state.curdoc  # a shared model may be changed from another's page
 
     @property
     def busy(self) -> bool:
@@ -51,7 +52,7 @@ class Worker:
     def request(self) -> None:
         self._dirty, self._stopped = True, False
         while self._dirty and not self._running:
-            self._start(scheduler())
+            self._start(scheduler(self._document))
 
     def stop(self) -> None:
         """Cancel the running job at its next report, and drop its result."""
@@ -119,17 +120,22 @@ def jobs_in_place() -> Iterator[None]:
         _IN_PLACE.reset(token)
 
 
-def scheduler() -> Callable[..., None] | None:
+def scheduler(document: Any = None) -> Callable[..., None] | None:
     """A function, safe on any thread, that runs a callback where this user's page may change."""
     if _IN_PLACE.get():
         return None
-    document = pn.state.curdoc
-    if document is not None and document.session_context is not None:
-        return partial(_on_next_tick, document)
+    for page in (document, pn.state.curdoc):
+        if is_served(page):
+            return partial(_on_next_tick, page)
     try:
         return asyncio.get_running_loop().call_soon_threadsafe  # type: ignore[return-value]
     except RuntimeError:
         return None
+
+
+def is_served(document: Any) -> bool:
+    """Whether this is a visitor's page, rather than a notebook's output or no page at all."""
+    return document is not None and document.session_context is not None
 
 
 def _on_next_tick(document: Any, callback: Callable[[], None]) -> None:
@@ -140,5 +146,5 @@ def _on_next_tick(document: Any, callback: Callable[[], None]) -> None:
             else:  # Panel drops changes made between sending a page and hearing that it is ready
                 pn.state.onload(partial(_on_next_tick, document, callback))
 
-    if document.session_context is not None:  # else the user has left
+    if is_served(document):  # else the user has left
         document.add_next_tick_callback(run)

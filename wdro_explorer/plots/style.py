@@ -62,7 +62,7 @@ def label_style(colour: Any = INK, size: int = 12) -> dict[str, Any]:
 
 
 def on_own_canvas(plot: Any, *sources: ColumnDataSource) -> None:
-    """Move these sources' glyphs to the overlay, which is repainted without all that is under it."""
+    """Move these sources' glyphs to the overlay, which repaints without what lies under it."""
     for renderer in plot.renderers:
         if renderer.data_source in sources:
             renderer.level = "overlay"

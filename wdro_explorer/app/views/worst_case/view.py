@@ -1,5 +1,6 @@
 """The Worst case view: its layout, and the way from a scene to the screen."""
 
+import asyncio
 import io
 import time
 from typing import Any, NamedTuple
@@ -171,5 +172,7 @@ class WorstCaseView(View):
         with self.batched():
             self.picture.highlight(event.new)
 
-    def _animation(self) -> io.BytesIO:
-        return io.BytesIO(animation_page(self.scene or self.model.scene()(None)).encode())
+    async def _animation(self) -> io.BytesIO:
+        compute_scene = self.model.scene()
+        page = await asyncio.to_thread(lambda: animation_page(compute_scene(None)))
+        return io.BytesIO(page.encode())
