@@ -142,3 +142,12 @@ def test_a_figure_downloads_as_a_picture(visit):
         visitor.page.locator(".main .bk-tool-icon-save").click()
     assert download.value.suggested_filename == "worst-case.png"
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_finger_drags_a_sample_on_a_tablet(visit):
+    visitor = visit(width=820, height=1100, has_touch=True)
+    (x, y), screen = sample_pixel(visitor, 7), visitor.page.context.new_cdp_session(visitor.page)
+    for kind, lift in [("touchStart", 0), ("touchMove", 20), ("touchMove", 50), ("touchEnd", None)]:
+        points = [] if lift is None else [{"x": x, "y": y - lift}]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(visitor.control("Data")).to_have_value("own")

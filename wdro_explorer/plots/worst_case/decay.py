@@ -52,18 +52,11 @@ class DecayPlot:
                 "colour": [SERIES[name] for name in drawn],
             },
         )
-        texts = [f"{name} {short(value, 2)}" for name, value in values.items()]
+        texts = [f"{name} {short(values[name], 2)}" if now else f"{name} of Q_γ" for name in SERIES]
         low, high = self.figure.y_range.start, self.figure.y_range.end
         heights = [low * (high / low) ** share for share in (0.93, 0.18, 0.07)]
-        style.refill(
-            self.labels,
-            {
-                "x": [self.figure.x_range.start] * (len(texts) or 1),
-                "y": heights[: len(texts) or 1],
-                "text": texts or ["if mass were made to escape"],
-                "colour": [SERIES[name] for name in values] or [style.ORDINARY],
-            },
-        )
+        places = {"x": [self.figure.x_range.start] * len(SERIES), "y": heights}
+        style.refill(self.labels, {**places, "text": texts, "colour": list(SERIES.values())})
 
     def _frame(self, points: np.ndarray) -> None:
         """Move an axis only in big steps, since each move lays the figure out again."""

@@ -40,6 +40,7 @@ class WorstCasePicture:
         self.figure = style.new_figure(
             "worst-case", match_aspect=True, x_axis_type=None, y_axis_type=None, min_border=0
         )
+        self.figure.styles = {"touch-action": "none"}  # a finger drags a sample, not the page
         self._key: dict[str, Any] = {}
         self._labels: dict[str, str] = {}
         self._draw_backdrop()
