@@ -131,5 +131,12 @@ def test_landscape_agrees_with_the_objective():
     assert (found.outline[:, 1] > found.outline[:, 0] ** 2 / 4 + 0.5).all()
     start = wx.sgd(objective, "vanishing", steps=0, start=point).points[0]
     np.testing.assert_allclose([*start.theta, *start[1:]], point)
-    with pytest.raises(wx.InputError, match="one feature"):
-        lab.objective_landscape(Objective(lab.dimension_problem(2)))
+
+
+def test_a_landscape_of_several_features_is_the_slice_through_the_optimum():
+    objective = Objective(lab.dimension_problem(3, sigma=[4.0, 1.0, 0.5], fit_intercept=True))
+    found, best = lab.objective_landscape(objective), objective.optimum.point
+    point = found.point_at(found.thetas[40], found.lams[50])
+    assert found.values[50, 40] == pytest.approx(objective.exact(point).value)
+    assert found.place(point) == pytest.approx((found.thetas[40], found.lams[50]))
+    assert np.hstack(found.point_at(*found.place(best))) == pytest.approx(np.hstack(best))

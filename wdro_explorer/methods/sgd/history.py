@@ -47,9 +47,13 @@ class History:
 
     @property
     def rate(self) -> Array:
-        """log N/√N, the shape of Proposition 2.5's bound, held at its peak for the first steps."""
-        steps = np.maximum(self.step, np.e**2)
-        return np.log(steps) / np.sqrt(steps)
+        return convergence_rate(self.step)
+
+
+def convergence_rate(steps: Array | Indices) -> Array:
+    """log N/√N, the shape of Proposition 2.5's bound, held at its peak for the first steps."""
+    held = np.maximum(steps, np.e**2)
+    return np.log(held) / np.sqrt(held)
 
 
 class Log:
@@ -58,9 +62,12 @@ class Log:
         self.checkpoints: list[Checkpoint] = []
         self._values: list[Array] = []
 
+    def catch_up(self) -> None:
+        self._values += self._judge(self.checkpoints[len(self._values) :])
+
     def history(self, latest: Checkpoint) -> History:
         """All the checkpoints, ending with `latest` whether or not it is one of them."""
-        self._values += self._judge(self.checkpoints[len(self._values) :])
+        self.catch_up()
         extra = [latest] if latest.step > self.checkpoints[-1].step else []
         step, answer, iterate, beta, draws, effective, travelled = map(
             np.array, zip(*self.checkpoints, *extra, strict=True)

@@ -100,6 +100,10 @@ class Run:
                     progress(Progress(done, total))
         return self
 
+    def measure(self) -> None:
+        """Find F at the new checkpoints now, which `history` would otherwise do all at once."""
+        self._log.catch_up()
+
     @property
     def steps(self) -> int:
         return self.stepper.k

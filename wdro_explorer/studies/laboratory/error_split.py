@@ -14,27 +14,38 @@ import numpy as np
 
 from ...methods.sgd import Run
 from ...methods.smoothing.space import Draws
+from ...methods.squared_cost.frame import Point
 from ...problem.checks import Array, whole_number
+from ...problem.progress import Progress, ProgressCallback
 
 ADVICE = {
     "optimisation": "the iterates have not settled yet, so more steps will help",
     "smoothing": "β = {beta:.2g} moves the minimiser, and more steps cannot undo that",
     "sampling": "{draws} draws miss the adversary's best moves, and more steps cannot undo that",
 }
+WHILE_BETA_FALLS = "β = {beta:.2g} still moves the minimiser, but less with every step"
 WORK = 200_000
 """About how many coordinates of draws are used to stand in for their expectation."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorSplit:
-    """Parts of the relative gap. One is negative when its leg happens to lead back downhill."""
+    """Parts of the relative gap. One is negative when its leg happens to lead back downhill.
+
+    Attributes:
+        steps: How many the run had taken.
+        destination: The minimiser of F^{β,m}, where the run would end if β stayed as it is.
+    """
 
     optimisation: float
     smoothing: float
     sampling: float
     beta: float
+    beta_falls: bool
     draws: int
     effective_draws: float
+    steps: int
+    destination: Point
 
     @property
     def gap(self) -> float:
@@ -45,22 +56,36 @@ class ErrorSplit:
         return max(ADVICE, key=lambda name: getattr(self, name))
 
     @property
+    def advice(self) -> str:
+        passing = self.beta_falls and self.dominant == "smoothing"
+        return (WHILE_BETA_FALLS if passing else ADVICE[self.dominant]).format(
+            beta=self.beta, draws=self.draws
+        )
+
+    @property
     def verdict(self) -> str:
-        advice = ADVICE[self.dominant].format(beta=self.beta, draws=self.draws)
-        return f"The largest part of the gap of {self.gap:.2g} is {self.dominant}: {advice}."
+        return f"The largest part of the gap of {self.gap:.2g} is {self.dominant}: {self.advice}."
 
 
-def split_error(run: Run, which: int = 0) -> ErrorSplit:
+def split_error(run: Run, which: int = 0, progress: ProgressCallback | None = None) -> ErrorSplit:
     """Split the gap of the run's seed number `which`, at its present β and m."""
     objective, beta = run.objective, run.beta
     which = whole_number("which", which, 0, len(run.seeds) - 1)
     answer, sampled = run.answer_vectors[which], _sampled_objective(run, which)
     best = objective.optimum
-    minimise = objective.feasible.minimise
+
+    def minimise(leg: int, function: Callable[[Array], Any], start: Array) -> Array:
+        def reported(vector: Array) -> tuple[float, Array]:
+            if progress:
+                progress(Progress(leg, 2))
+            return function(vector)[:2]
+
+        return objective.feasible.minimise(reported, start)
+
     smoothed_best = minimise(
-        lambda vector: objective.smoothed_at(vector, beta), objective.space.pack(*best.point)
+        1, lambda vector: objective.smoothed_at(vector, beta), objective.space.pack(*best.point)
     )
-    sampled_best = minimise(lambda vector: sampled(vector)[:2], smoothed_best)
+    sampled_best = minimise(2, sampled, smoothed_best)
     values = objective.exact_values(np.array([smoothed_best, sampled_best, answer]))
     smoothing, sampling, optimisation = np.diff(values, prepend=best.value) / (best.value or 1.0)
     return ErrorSplit(
@@ -68,8 +93,11 @@ def split_error(run: Run, which: int = 0) -> ErrorSplit:
         smoothing=float(smoothing),
         sampling=float(sampling),
         beta=beta,
+        beta_falls=run.settings.beta_decay > 0,
         draws=run.stepper.m,
         effective_draws=sampled(answer)[2],
+        steps=run.steps,
+        destination=objective.space.unpack(sampled_best),
     )
 
 

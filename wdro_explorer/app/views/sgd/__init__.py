@@ -1,0 +1,5 @@
+"""Does training reach the true optimum as β vanishes?"""
+
+from .view import SgdView
+
+__all__ = ["SgdView"]
