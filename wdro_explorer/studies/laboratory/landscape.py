@@ -62,7 +62,9 @@ def objective_landscape(
     size, best = whole_number("size", size, 2, 512), space.pack(*optimum.point)
     unit, root = _axis(objective, best[:-2])
     if span is None:
-        typical = max(abs(best[:-2] @ unit), 0.5 / (float((space.features @ unit).std()) or 1.0))
+        typical = max(
+            abs(float(best[:-2] @ unit)), 0.5 / (float((space.features @ unit).std()) or 1.0)
+        )
         half = root * min(1.1 * feasible.radius, 3 * typical)
         span = (-half, half)
     low = number("span", span[0], -math.inf, ends="()")
