@@ -9,6 +9,7 @@ from .methods.solving import solve_path as solve_path
 from .methods.worst_case.recovery import candidate_distribution as candidate_distribution
 from .methods.worst_case.recovery import worst_distribution as worst_distribution
 from .models.robust import RobustModel as RobustModel
+from .models.sgd import SgdModel as SgdModel
 from .problem.decisions import Newsvendor as Newsvendor
 from .problem.decisions import Portfolio as Portfolio
 from .problem.distribution import Distribution as Distribution

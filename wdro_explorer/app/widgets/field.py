@@ -45,7 +45,7 @@ class Field(Viewer):
         super().__init__()
         parameter = model.param[name]
         self.model, self.setting = model, name
-        self._options = getattr(parameter, "objects", ()) if options is None else options
+        self._options = list(getattr(parameter, "objects", ())) if options is None else options
         self._unavailable, self._shown = unavailable, shown
         self._listed: Options | None = None
         self._known_text: str | None = None
