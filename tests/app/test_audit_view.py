@@ -257,3 +257,10 @@ def test_the_downloaded_code_holds_edits():
     exec(clicked(view.downloads[2]), ran)
     assert np.array_equal(ran["problem"].X, view.robust.problem.X)
     assert ran["fit"].value == pytest.approx(view.robust.fit.value, rel=1e-9)
+
+
+def test_a_feature_that_was_constant_in_training_moves_infinitely_many_deviations():
+    X = np.column_stack([np.repeat([0.1, 0.1, 0.4], 4), np.full(12, 0.1), np.arange(12)])
+    data = replace(wx.RobustModel(data=(X, [0, 1] * 6)).dataset, groups={"site": X[:, 0]})
+    drift = AuditModel(wx.RobustModel(data=data), held_out="0.4").case().real_shift().drift
+    assert drift == pytest.approx([np.inf, 0, 6 / np.arange(8).std()])

@@ -109,3 +109,9 @@ def test_fit_loads_no_heavy_library(path):
         "assert not {'panel', 'bokeh', 'sklearn', 'cvxpy', 'ot'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script, path], check=True, capture_output=True)
+
+
+def test_importing_the_studies_loads_no_scikit_learn():
+    modules = "wdro_explorer.models.radius, wdro_explorer.models.audit"
+    script = f"import sys, {modules}; assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -53,7 +53,7 @@ def test_it_opens_on_the_current_data(view):
 def test_a_file_becomes_the_data_and_what_is_left_out_is_told(view):
     view.receive("survey.csv", csv(survey(), sep=";", decimal=","))
     data = view.robust.data
-    assert data.feature_names == ("dose", "town = Oslo", "town = Rome")
+    assert data.feature_names == ("dose", "town = Bern", "town = Oslo")
     assert data.X[:, 0].tolist() == survey().dose.dropna().tolist()
     assert "forty" in view.sentence.html and "in row 7" in view.sentence.html
     assert "gaps: 1 row." in view.sentence.html

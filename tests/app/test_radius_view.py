@@ -119,3 +119,9 @@ def test_clicking_adopting_and_satisficing_in_the_browser(visit):
     visitor.type("Ratio τ", 1.5)
     fragility = wx.satisfice(model.problem, 1.5).fragility
     expect(visitor.number("fragility")).to_have_text(short(fragility, 6))
+
+
+def test_a_guarantee_that_grows_without_limit_does_not_flatten_the_losses(radius):
+    view = radius("data=line&loss=ols&kappa=0.01&radius.folds=2")
+    trace, top = view.scene.trace, view.losses.figure.y_range.end
+    assert trace.training_loss.max() < top < 3 * trace.training_loss.max() < trace.guarantee.max()

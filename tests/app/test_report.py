@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from bs4 import BeautifulSoup
 import wdro_explorer as wx
 from wdro_explorer.app.cli import main
 from wdro_explorer.app.report.page import report_page
+from wdro_explorer.app.report.script import reproducing_code
 from wdro_explorer.models.audit import AuditModel
 from wdro_explorer.plots.numbers import short
 
@@ -103,3 +105,22 @@ def test_fit_can_cross_validate(capsys):
     assert main(["fit", "decoys", "--eps", "cv", "--json"]) == 0
     search = wx.cross_validate(wx.load_dataset("decoys").problem(sigma="standardize"))
     assert json.loads(capsys.readouterr().out)["eps"] == search.eps
+
+
+def test_the_code_reads_both_files_as_the_user_did():
+    frame = FRAME.rename(columns={HOSTILE: "délka řádku"})
+    Path("second").mkdir()
+    for path, rows in (("data.csv", frame), ("second/data.csv", frame[:30])):
+        rows.to_csv(path, index=False, encoding="cp1250")
+    words = ["--encoding", "cp1250", "--eps", "0.1", "--shifted", "second/data.csv"]
+    assert main(["report", "data.csv", *words]) == 0
+    text, ran = read(Path("report.html").read_text(encoding="utf-8"))
+    assert ran["data"].feature_names[0] == "délka řádku" and ran["audit"].n_shifted == 29
+    assert "Second file: 1 of 30 rows have gaps" in text
+
+
+def test_a_saved_files_reading_options_cannot_become_code():
+    data = wx.make_dataset(wx.read_table("data.csv"))
+    case = AuditModel(wx.RobustModel(data=replace(data, reading={"x=1/0, sheet": None}))).case()
+    exec(reproducing_code(case, case.fit()), ran := {})
+    assert ran["fit"].value == pytest.approx(case.fit().value)

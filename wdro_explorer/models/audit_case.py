@@ -140,7 +140,7 @@ class Case:
         hardest = max(comparisons, key=lambda name: comparisons[name].ordinary.shifted_loss)
         chosen = self.held_out if self.held_out in comparisons else hardest
         shift, comparison = next(s for s in shifts if s.name == chosen), comparisons[chosen]
-        trained, cost = comparison.fit, fit.problem.cost
+        trained, cost = self.derive("trained", Shift.train, shift, fit), fit.problem.cost
 
         def measure(*_: object) -> Any:
             rows = (shift.features, shift.targets)
@@ -152,9 +152,9 @@ class Case:
             fit,
             self.group if self.second is None else None,
             chosen,
-            judge(comparison, distance),
+            judge(trained, comparison, distance),
             risk_curve(trained, radii, progress=progress),
-            shift.drift,
+            shift.drift(trained.problem),
             comparisons,
         )
 

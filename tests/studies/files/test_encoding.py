@@ -159,3 +159,33 @@ def test_an_exported_worst_case_has_the_worst_case_loss():
     assert back["source row"].tolist() == [4, 5, 6, 7]
     loss = back["atom weight"] @ (1.5 * back["weight"] + 0.2 - back["y"]) ** 2
     assert loss == pytest.approx(fit.value)
+
+
+def test_renaming_a_category_does_not_change_the_model():
+    rng = np.random.default_rng(0)
+    towns = rng.choice(3, 60, p=[0.2, 0.5, 0.3])
+    y = towns + rng.normal(size=60)
+    values = []
+    for names in (["Bern", "Oslo", "Rome"], ["Wien", "Oslo", "Roma"]):
+        rows = (f"{names[town]},{target}" for town, target in zip(towns, y, strict=True))
+        data = make_dataset(table("town,y", *rows))
+        assert data.categories["town"][0] == "Oslo"
+        values.append(wx.solve(data.problem(eps=0.1, sigma="standardize")).value)
+    assert values[0] == pytest.approx(values[1])
+
+
+def test_merged_spellings_are_told():
+    data = make_dataset(table("gene,y", "AA,1", "AA ,5", "aa,2", "BB,7", "BB,3", "AA,4"))
+    assert "In 'gene', these count as other spellings of a label: 'aa'." in data.notes
+
+
+def test_one_unit_in_the_cells_is_dropped_but_mixed_ones_are_not_numbers():
+    read = table("mass,mixed,y", "1.5 kg,1 kg,1", "2 KG,900 g,5", ",2 kg,2", "2 kg,1 kg,4")
+    assert make_dataset(read, "y", ["mass"]).X.ravel().tolist() == [1.5, 2, 2]
+    assert not read.column("mixed").is_numeric
+
+
+def test_sample_numbers_and_sparse_comments_are_not_suggested():
+    rows = ["1,4,7,late", "2,1,3,late", "1,2,5,lost", "2,6,1,lost", *["3,5,2,"] * 5]
+    data = make_dataset(table("Sample Number,dose,mass,Comments", *rows))
+    assert (data.feature_names, data.target_name) == (("dose",), "mass")

@@ -13,7 +13,10 @@ from ...problem.progress import ProgressCallback
 from ...studies.audit.scoring import advantage_sign, standard_error
 from ...studies.radius import CrossValidation, cross_validate, trace_radius
 
-SAME_ROWS = "The stress tests use the rows that chose ε, which flatters the robust fit a little."
+SAME_ROWS = (
+    "The stress tests and any held-out group are scored on rows that helped choose ε, which "
+    "can flatter the robust fit."
+)
 
 
 def radius_part(

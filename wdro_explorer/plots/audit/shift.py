@@ -73,7 +73,7 @@ class ShiftPicture:
         losses = {
             "model": [each.model.shifted_loss for each in comparisons],
             "ordinary": [each.ordinary.shifted_loss for each in comparisons],
-            "guarantee": [each.fit.value for each in comparisons],
+            "guarantee": [each.guarantee for each in comparisons],
         }
         style.refill(self.groups, {"y": heights, **losses})
         style.refill(self.chosen, {"y": [heights[list(shift.comparisons).index(shift.chosen)]]})

@@ -1,21 +1,20 @@
 """Real shifts to choose from: each group of rows against the rest, or a second data set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...problem.checks import Array, Indices
+from ...problem.checks import Array
 from ...problem.errors import InputError
 from ...problem.fit import Fit
 from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ..dataset import Dataset
 from ..files.phrases import quoted
-from .scoring import ordinary_fit
+from .scoring import OrdinaryFits
 from .shift import Comparison, compare, read_shifted, retrain
 
 THIRDS = ("low", "middle", "high")
@@ -23,35 +22,34 @@ THIRDS = ("low", "middle", "high")
 
 @dataclass(frozen=True, eq=False)
 class Shift:
-    """Rows to judge on, and the problem to train on. Nothing in it depends on the ball.
+    """Rows to judge on, and which to train on. Nothing in it depends on the ball.
 
-    Attributes:
-        base: The whole data's problem at ε = 0.
-        training_rows: None for all of them.
+    It keeps no copy of the training rows, of which a dozen groups would make a dozen.
+    `training_rows` is None for all of them.
     """
 
     name: str
-    base: Problem
-    training_rows: Indices | None
+    training_rows: NDArray[np.bool_] | None
     features: Array
     targets: Array
+    _plain: OrdinaryFits = field(default_factory=OrdinaryFits)
 
-    def training(self, problem: Problem) -> Problem:
-        return problem if self.training_rows is None else problem.take(self.training_rows)
+    def train(self, fit: Fit) -> Fit:
+        if self.training_rows is None:
+            return fit
+        return retrain(fit, fit.problem.take(np.flatnonzero(self.training_rows)))
 
     def compare(self, fit: Fit) -> Comparison:
-        trained = fit if self.training_rows is None else retrain(fit, self.training(fit.problem))
-        return compare(trained, self._ordinary, self.features, self.targets)
+        trained = self.train(fit)
+        plain = self._plain.fit(self.name, trained.problem)
+        return compare(trained, plain, self.features, self.targets)
 
-    @cached_property
-    def drift(self) -> Array:
-        """How far each feature's mean moves, in training standard deviations."""
-        X = self._ordinary.problem.X
-        return (self.features.mean(axis=0) - X.mean(axis=0)) / spreads(X)
-
-    @cached_property
-    def _ordinary(self) -> Fit:
-        return ordinary_fit(self.training(self.base))
+    def drift(self, training: Problem) -> Array:
+        """How far each feature's mean moves, in training standard deviations, which may be 0."""
+        X = training.X
+        move = (self.features - X[0]).mean(axis=0) - (X - X[0]).mean(axis=0)
+        unseen = (np.ptp(X, axis=0) == 0) & (move != 0)
+        return np.where(unseen, np.copysign(np.inf, move), move / spreads(X))
 
 
 def group_shifts(base: Problem, data: Dataset, column: str) -> list[Shift]:
@@ -65,7 +63,7 @@ def group_shifts(base: Problem, data: Dataset, column: str) -> list[Shift]:
 
 
 def second_shift(base: Problem, second: Dataset) -> list[Shift]:
-    return [Shift(second.name, base, None, *read_shifted(base, second.X, second.y))]
+    return [Shift(second.name, None, *read_shifted(base, second.X, second.y))]
 
 
 def third_marks(values: Array) -> Array:
@@ -85,5 +83,4 @@ def _held_out(base: Problem, names: Any, codes: NDArray[Any]) -> Iterator[Shift]
         shifted = codes == code
         rest = base.targets[~shifted]
         if shifted.any() and len(rest) > 1 and (np.ptp(rest) > 0 or not base.loss.classifies):
-            rows = np.flatnonzero(~shifted)
-            yield Shift(str(name), base, rows, base.X[shifted], base.targets[shifted])
+            yield Shift(str(name), ~shifted, base.X[shifted], base.targets[shifted])

@@ -34,7 +34,7 @@ class Score(NamedTuple):
 class Comparison(NamedTuple):
     """The part of an audit that needs no transport. `inside` is whether the support holds it."""
 
-    fit: Fit
+    guarantee: float
     n_shifted: int
     inside: bool
     model: Score
@@ -74,7 +74,7 @@ def audit_shift(
     problem = linear_fit(fit).problem
     features, targets = read_shifted(problem, X, y)
     distance = wasserstein_distance(problem, features, targets, fit.theta, progress)
-    return judge(compare(fit, ordinary_fit(problem), features, targets), distance)
+    return judge(fit, compare(fit, ordinary_fit(problem), features, targets), distance)
 
 
 def compare(fit: Fit, plain: Fit, features: Array, targets: Array) -> Comparison:
@@ -85,11 +85,11 @@ def compare(fit: Fit, plain: Fit, features: Array, targets: Array) -> Comparison
     ]
     support = fit.problem.support
     inside = support is None or bool(support.contains(features).all())
-    return Comparison(fit, len(features), inside, model, ordinary, winner)
+    return Comparison(fit.value, len(features), inside, model, ordinary, winner)
 
 
-def judge(comparison: Comparison, distance: Distance) -> ShiftAudit:
-    fit, n_shifted, inside, model, ordinary, winner = comparison
+def judge(fit: Fit, comparison: Comparison, distance: Distance) -> ShiftAudit:
+    guarantee, n_shifted, inside, model, ordinary, winner = comparison
     is_infinite = distance.upper == math.inf
     # Mass outside the support is outside the ball, however near it is.
     bounded = inside and not is_infinite
@@ -98,7 +98,7 @@ def judge(comparison: Comparison, distance: Distance) -> ShiftAudit:
         n_shifted=n_shifted,
         distance=distance,
         covered=_is_covered(fit, distance, model.shifted_loss) if inside else False,
-        guarantee=fit.value,
+        guarantee=guarantee,
         guarantee_at_distance=worst_loss(fit, distance.upper) if bounded else math.inf,
         model=model,
         ordinary=ordinary,

@@ -88,6 +88,7 @@ class Stress(NamedTuple):
     top_level: Callable[[Problem], float]
     disturb: Disturbance
     corrupts_training: bool = False
+    level_count: int = 9
 
 
 STRESSES = {
@@ -109,6 +110,7 @@ STRESSES = {
         lambda _: 0.4,
         _no_moves,
         corrupts_training=True,
+        level_count=5,  # each level is fitted anew
     ),
 }
 
@@ -138,7 +140,8 @@ def stress_test(
     if stress not in STRESSES:
         raise InputError("stress", f"must be one of {', '.join(STRESSES)}, not {stress!r}")
     kind = STRESSES[stress]
-    grid = _read_levels(np.linspace(0, kind.top_level(problem), 9) if levels is None else levels)
+    usual = np.linspace(0, kind.top_level(problem), kind.level_count)
+    grid = _read_levels(usual if levels is None else levels)
     if kind.corrupts_training and grid[-1] > 0.5:
         raise InputError("levels", f"must be shares of at most 0.5, not {grid[-1]:g}")
     splits = fold_splits(problem, folds, seed)

@@ -75,6 +75,15 @@ def spelled_numbers(spellings: pa.Array) -> dict[str, Array]:
     return {mark: _parse(bare, mark) / divisors for mark in NUMBER_PATTERNS}
 
 
+def without_unit(spellings: pa.Array) -> pa.Array:
+    """Keys such as "12 kg" as bare numbers, if most have a unit and it is always the same."""
+    found = pc.extract_regex(spellings, r"^[-+\d.,' ]*\d (?P<unit>[\pL°][\pL/]*[23]?)$").drop_null()
+    units = pc.unique(found.field("unit")).to_pylist()
+    if len(units) != 1 or 2 * len(found) <= np.count_nonzero(~is_in(spellings, NUMBER_GAPS)):
+        return spellings
+    return pc.replace_substring_regex(spellings, f" {units[0]}$", "")
+
+
 def _parse(bare: pa.Array, decimal: str) -> Array:
     valid = pc.if_else(pc.match_substring_regex(bare, NUMBER_PATTERNS[decimal]), bare, None)
     digits = pc.replace_substring_regex(valid, "[, ']" if decimal == "." else "[. ']", "")

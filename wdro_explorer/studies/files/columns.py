@@ -11,7 +11,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...problem.checks import Array, Indices
-from .cells import NUMBER_GAPS, is_in, keys, merge_spellings, plain_numbers, spelled_numbers, tidy
+from .cells import (
+    NUMBER_GAPS,
+    is_in,
+    keys,
+    merge_spellings,
+    plain_numbers,
+    spelled_numbers,
+    tidy,
+    without_unit,
+)
 from .phrases import quoted
 
 MOST_CATEGORIES = 100
@@ -43,13 +52,15 @@ class Kind(StrEnum):
 class Column:
     """One column. `values` are floats with NaN for gaps, or else labels.
 
-    `remark` continues a sentence that starts with the column's name.
+    `remark` continues a sentence that starts with the column's name. `respelled` are the
+    spellings, such as "aa" beside "AA", that were taken for one of a category's labels.
     """
 
     name: str
     kind: Kind
     values: Array | pd.Categorical = field(repr=False)
     remark: str = ""
+    respelled: tuple[str, ...] = ()
 
     @property
     def is_numeric(self) -> bool:
@@ -125,7 +136,7 @@ def _of_text(
         row = int(cells.argmax())
         return f"{quoted(spellings[codes[row]].as_py())} in row {row_numbers[row]}"
 
-    readings = {mark: x[codes] for mark, x in spelled_numbers(their_keys).items()}
+    readings = {mark: x[codes] for mark, x in spelled_numbers(without_unit(their_keys)).items()}
     read = {mark: int((~np.isnan(x)).sum()) for mark, x in readings.items()}
     mark = max(read, key=lambda mark: (read[mark], mark == decimal))
     numbers = readings[mark]
@@ -148,7 +159,12 @@ def _of_text(
     dates = np.asarray(pc.match_substring_regex(their_keys, _DATE))[codes]
     if 2 * dates.sum() > filled.sum():
         return Column(name, Kind.DATE, labels)
-    return Column(name, _kind_of_labels(name, labels), labels, remark)
+    kind = _kind_of_labels(name, labels)
+    if kind is not Kind.CATEGORY:
+        return Column(name, kind, labels, remark)
+    written = spellings.take(pd.unique(codes[labels.codes >= 0])).to_pylist()
+    respelled = set(map(tidy, written)) - set(map(tidy, labels.categories))
+    return Column(name, kind, labels, remark, tuple(sorted(respelled)))
 
 
 def _kind_of_labels(name: str, labels: pd.Categorical) -> Kind:

@@ -41,8 +41,8 @@ def make_dataset(
 ) -> Dataset:
     """Encode the table. Whatever is not given is as the table suggests.
 
-    Rows with a gap in the target or a feature are left out. Each category but a column's first
-    becomes a 0/1 feature. Among several classes, `positive` stands against the rest.
+    Rows with a gap in the target or a feature are left out. Each category but a column's
+    baseline becomes a 0/1 feature. Among several classes, `positive` stands against the rest.
     """
     outcome = table.column(table.suggested_target if target is None else target, "target")
     if task not in (None, "classification", "regression"):
@@ -173,7 +173,11 @@ def _levels(column: Column, rows: Rows) -> list[str]:
         raise InputError(
             "column", f"{quoted(column.name)} has over {MAX_COLUMNS:,} values, too many to encode"
         )
-    return column.labels(rows).categories.tolist()
+    labels = column.labels(rows)
+    levels = labels.categories.tolist()
+    # Among more than two, a robust fit depends on the baseline, so spelling must not choose it.
+    baseline = int(np.bincount(labels.codes).argmax()) if len(levels) > 2 else 0
+    return [levels.pop(baseline), *levels]
 
 
 def _feature_names(column: str, categories: dict[str, list[str]]) -> list[str]:
@@ -217,6 +221,9 @@ def _column_notes(
     for column in [column for column in table.columns if column.remark][:10]:
         fate = "read as categories" if column in used else "left out"
         yield f"{quoted(column.name)} {column.remark}. It is {fate}."
+    for column in [column for column in (target, *chosen) if column.respelled][:10]:
+        spellings = listed(column.respelled)
+        yield f"In {quoted(column.name)}, these count as other spellings of a label: {spellings}."
     if encoded := [name for name, levels in categories.items() if len(levels) > 1]:
         baselines = listed(categories[name][0] for name in encoded)
         yield f"Categories in {listed(encoded)} become 0/1 features, against {baselines}."

@@ -7,8 +7,8 @@ large n, with Z normal and having the features' second moments, Rₙ is stochast
     ‖Σ^½ Z‖_p / √n             for logistic loss, and
     π/(π − 2) · ‖Σ^½ Z‖²_p / n   for squared loss with normal errors.
 
-The norm is the ground norm, which the paper calls q. The paper has no intercept. Ours is free to
-adjust, which takes the mean out of the features, so Z then has their covariance.
+The norm is the ground norm. An intercept is free to adjust, which takes the mean out of the
+features, so Z then has their covariance. `benchmarks.radius_coverage` checks both by simulation.
 """
 
 import math

@@ -4,6 +4,7 @@ A classifier's training parts always hold both classes. An ordered problem is a 
 never shuffled, and it is always judged on rows that come after those it was trained on.
 """
 
+import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -46,7 +47,9 @@ def fold_splits(problem: Any, folds: int | Iterable[Any], seed: int) -> list[Spl
     else:
         shuffled = StratifiedKFold if len(strata) > 1 else KFold
         splitter = shuffled(count, shuffle=True, random_state=_read_seed(seed))
-    return [Split(*pair) for pair in splitter.split(problem.X, problem.targets)]
+    # A class may have fewer rows than there are folds. Every training part still has both.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return [Split(*pair) for pair in splitter.split(problem.X, problem.targets)]
 
 
 def resampled_splits(problem: Any, count: int, seed: int) -> list[Split]:
