@@ -13,6 +13,7 @@ from ..models.text import from_text
 from ..plots import style
 from ..problem.errors import InputError
 from .address_bar import AddressBar, open_link
+from .connection import tune
 from .exploration import Exploration
 from .lessons import LESSONS
 from .saving import save
@@ -80,7 +81,7 @@ class Explorer(Viewer):
             document.title, document.template = TITLE, PAGE
             self._page.append(self._address)
             exploration.robust.param.watch(self._address.follow, RobustModel.names())
-            pn.state.onload(lambda: _send_without_delay(document))
+            pn.state.onload(lambda: tune(document))
             document.on_session_destroyed(lambda _: self.close())
 
     def __panel__(self) -> Any:
@@ -134,12 +135,6 @@ class Explorer(Viewer):
             if self._address is not None:
                 model.param.watch(self._address.follow, model.names())
         return self._views[name]
-
-
-def _send_without_delay(document: Any) -> None:
-    """An update is several small frames, which TCP would otherwise hold back for about 40 ms."""
-    for connection in document.session_context.session._subscribed_connections:
-        connection._socket.set_nodelay(True)
 
 
 def _lesson_card(name: str | None) -> list[object]:
