@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 import wdro_explorer as wx
 from wdro_explorer.app.cli import main
 from wdro_explorer.app.report.page import report_page
+from wdro_explorer.app.report.radius import SAME_ROWS, radius_part
 from wdro_explorer.app.report.script import reproducing_code
 from wdro_explorer.models.audit import AuditModel
 from wdro_explorer.plots.numbers import short
@@ -124,3 +125,10 @@ def test_a_saved_files_reading_options_cannot_become_code():
     case = AuditModel(wx.RobustModel(data=replace(data, reading={"x=1/0, sheet": None}))).case()
     exec(reproducing_code(case, case.fit()), ran := {})
     assert ran["fit"].value == pytest.approx(case.fit().value)
+
+
+def test_a_radius_adopted_from_cross_validation_is_known_to_have_seen_the_rows():
+    model = wx.RobustModel(data="line", loss="ols")
+    model.eps = wx.cross_validate(model.problem).eps
+    verdict, *_ = radius_part(AuditModel(model).case(), None, lambda _: None)
+    assert verdict.remarks == (SAME_ROWS,) and "as given" not in verdict.text

@@ -24,14 +24,15 @@ def radius_part(
 ) -> tuple[Verdict, list[Any], list[Sheet]]:
     problem = case.solution.problem
     search = chosen_by or cross_validate(problem, progress=progress)
-    in_use = "" if chosen_by else f" This report uses ε = {short(problem.eps)}, as given."
+    is_chosen = search.eps == problem.eps  # perhaps in the Radius view
+    in_use = "" if is_chosen else f" This report uses ε = {short(problem.eps)}, as given."
     heading = f"Cross-validation picks ε = {short(search.eps)}."
-    verdict = Verdict(heading, _gain(search) + in_use, (SAME_ROWS,) * (chosen_by is not None))
+    verdict = Verdict(heading, _gain(search) + in_use, (SAME_ROWS,) * is_chosen)
     trace = trace_radius(problem, search.radii, held_out=0, progress=progress)
     losses, coefficients = LossPlot(), CoefficientPlot()
     losses.draw(trace, search)
     coefficients.draw(trace)
-    losses.chosen.move(None if chosen_by else search.eps, "cross-validated")
+    losses.chosen.move(None if is_chosen else search.eps, "cross-validated")
     for plot in (losses, coefficients):
         plot.now.move(problem.eps, "ε =")
     return verdict, [losses.figure, coefficients.figure], [_candidates(search)]
