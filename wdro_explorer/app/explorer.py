@@ -81,7 +81,7 @@ class Explorer(Viewer):
             document.title, document.template = TITLE, PAGE
             self._page.append(self._address)
             exploration.robust.param.watch(self._address.follow, RobustModel.names())
-            pn.state.onload(lambda: tune(document))
+            tune(document)
             document.on_session_destroyed(lambda _: self.close())
 
     def __panel__(self) -> Any:
