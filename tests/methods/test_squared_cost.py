@@ -113,3 +113,14 @@ def test_combinations_without_a_method_are_refused():
         wx.solve(problem, solver="cvxpy")
     with pytest.raises(wx.InputError, match="logistic with power=2"):
         wx.solve(problem.replace(loss="svm"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("settings", [{"kappa": 2.0, "sigma": "standardize"}, {}])
+def test_wide_data_in_wildly_different_units_is_certified(seed, settings):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(20, 25)) * 10 ** rng.uniform(-3, 4, 25), rng.random(20) < 0.5
+    fit = wx.solve(wx.Problem(X, y, eps=0.1, p=1, power=2, fit_intercept=False, **settings))
+    assert fit.gap <= 1e-6 * max(fit.value, 0.01)
+    others = fit.theta * (1 + 1e-3 * rng.normal(size=(3, 25)))
+    assert all(wx.evaluate(fit.problem, theta).value >= fit.lower_bound for theta in others)

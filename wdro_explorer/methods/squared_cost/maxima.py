@@ -55,6 +55,11 @@ def curvature(loss: Loss, z: Array) -> Array:
     return (loss.slope(z + step) - loss.slope(z - step)) / (2 * step)
 
 
+def largest_curvature(loss: Loss) -> float:
+    """The most that the loss bends, which the losses here do near 0."""
+    return float(np.abs(curvature(loss, np.linspace(-3, 3, 13))).max())
+
+
 def _search(loss: Loss, starts: Array, reach: Array, polish: int) -> tuple[Array, Array]:
     """Places on each branch, and 0 or −∞ for whether they are maxima."""
     tables = TABLE - reach[:, None] / 2 * _slopes(loss)

@@ -20,7 +20,8 @@ from .risk import LARGEST_REACH
 
 COOLING = 0.2
 STAGES = 16
-STEPS_PER_STAGE = 60
+STEPS_WHILE_WARM, STEPS_WHEN_COLD = 600, 60
+"""On separable data one warm stage may lower F a thousandfold, and no colder one can catch up."""
 
 
 class Iterate(NamedTuple):
@@ -74,9 +75,9 @@ class Softened:
         return step, float(-gradient @ step)
 
     def minimise(self, iterate: Iterate) -> Iterate:
-        enough = self.barrier * (1e-2 if self.warmth > 1e-5 else 1e-20)
-        previous = math.inf
-        for _ in range(STEPS_PER_STAGE):
+        warm, previous = self.warmth > 1e-5, math.inf
+        enough = self.barrier * (1e-2 if warm else 1e-20)
+        for _ in range(STEPS_WHILE_WARM if warm else STEPS_WHEN_COLD):
             step, promise = self.newton_step(iterate)
             if promise <= enough or previous / 2 <= promise < 1e-14 * self.scale:
                 break
@@ -96,7 +97,7 @@ class Softened:
         return None
 
 
-def descend(frame: Frame, start: Array, scale: float, warmth: float = 0.05) -> Iterator[Iterate]:
+def descend(frame: Frame, start: Array, scale: float, warmth: float) -> Iterator[Iterate]:
     """The minimiser at each temperature in turn. F must be finite at `start`."""
     vector = earlier = start
     gain_scale, least_scale = scale, 1e-9 * scale

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -16,13 +16,18 @@ from ...problem.losses import LipschitzLoss
 from ...problem.path import RadiusPath
 from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
-from .certificate import lower_bound
+from .certificate import lower_bound, stationary_shares
 from .frame import Frame
 from .newton import STAGES, descend
 from .risk import balanced_replies, evaluate
 
 TOLERANCE = 1e-6
 RANDOM_STARTS = 10
+WARMTHS = (0.05, 0.03, 0.017)
+"""The best bound lies between too warm and too cold, so later descents try other stages."""
+REPAIRS = 2
+FIRST_REPAIR = 7
+"""Before this stage the temperature, and not rounding, is what keeps the gap open."""
 
 
 def solve(problem: Problem, solver: str, progress: ProgressCallback | None) -> Fit:
@@ -56,9 +61,14 @@ def _certified(frame: Frame, report: ProgressCallback) -> Fit:
     flat = _constant_model(frame)
     floor = float(frame.loss.value(frame.arguments(flat)).mean()) / 100
     bound, gap = 0.0, math.inf
-    for stage, iterate in enumerate(descend(frame, *_start_at(frame, flat))):
-        bound = max(bound, lower_bound(frame, iterate.maxima, iterate.shares))
-        value = iterate.vector[-1] * frame.eps + iterate.maxima.gain.max(axis=(0, 1)).mean()
+    descents = (enumerate(descend(frame, *_start_at(frame, flat), warmth)) for warmth in WARMTHS)
+    for stage, iterate in chain.from_iterable(descents):
+        maxima, shares, lam = iterate.maxima, iterate.shares, iterate.vector[-1]
+        value = lam * frame.eps + maxima.gain.max(axis=(0, 1)).mean()
+        bound = max(bound, lower_bound(frame, maxima, shares))
+        for _ in range(REPAIRS * (stage >= FIRST_REPAIR and value - bound > TOLERANCE * value)):
+            shares = stationary_shares(frame, maxima, shares, iterate.growth, lam)
+            bound = max(bound, lower_bound(frame, maxima, shares))
         gap, allowed = float(value - bound), TOLERANCE * max(bound, floor)
         report(Progress(stage + 1, STAGES, gap))
         if gap <= allowed / 4 or stage == STAGES - 1:
@@ -68,7 +78,7 @@ def _certified(frame: Frame, report: ProgressCallback) -> Fit:
                     return replace(fit, lower_bound=min(bound, fit.value), solver="newton")
     raise CertificationError(
         f"the optimum could not be certified: a gap of {gap:.3g} stayed open above the lower bound "
-        f"{bound:.9g}. Rescale the features, or take eps further from 0"
+        f"{bound:.9g}. Centre and rescale the features, or take eps further from 0"
     )
 
 
