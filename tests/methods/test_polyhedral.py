@@ -1,11 +1,9 @@
 """Walls and decisions against the primal linear programme on a grid, where no duality is used."""
 
-import gc
 import itertools
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -200,26 +198,15 @@ def test_a_solver_cut_short_gives_a_refusal_or_true_bounds(monkeypatch, iteratio
     assert low <= best + 1e-8 and best <= high + 1e-8
 
 
-def test_sliders_reuse_one_programme_which_goes_with_its_data():
-    gc.collect()
-    before = set(compiled._shelf)
-    problem = wx.Portfolio(classic_returns(70), support=(-1, 2))
+def test_sliders_reuse_one_programme_which_goes_with_its_data(monkeypatch):
+    monkeypatch.setattr(compiled, "_shelf", {})
+    problem = wx.Portfolio(classic_returns(20), support=(-1, 2))
     for change in ({}, {"eps": 0.3}, {"alpha": 0.5}, {"rho": 1}, {"support": (-0.9, 3)}):
         again = wx.solve(problem.replace(**change)).value
         assert again == pytest.approx(wx.solve(problem.replace(X=problem.X, **change)).value, 1e-9)
-    gc.collect()
-    assert len(set(compiled._shelf) - before) == 1
+    assert len(compiled._shelf) == 1
     del problem
-    gc.collect()
-    assert set(compiled._shelf) <= before
-
-
-def test_small_samples_of_one_size_share_a_programme_and_keep_their_own_answers():
-    problems = [wx.Portfolio(classic_returns(17, seed), support=(-1, 2)) for seed in range(4)]
-    with mock.patch.object(compiled, "Programme", wraps=programme.Programme) as compile_one:
-        values = [wx.solve(problem).value for problem in problems]
-    assert compile_one.call_count == 1
-    assert values == pytest.approx([wx.solve(each, solver="cvxpy").value for each in problems])
+    assert not compiled._shelf
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -231,6 +218,11 @@ def test_a_budget_as_small_as_the_solvers_error_is_proved_without_an_intercept(s
     fit = wx.solve(free.replace(support=(0, 2e4)))
     assert_proved(fit)
     assert fit.value == pytest.approx(wx.solve(free).value, rel=1e-5)
+
+
+def test_too_much_data_is_refused_before_any_programme_is_built():
+    with pytest.raises(wx.InputError, match="3,001,000 numbers; the limit"):
+        wx.solve(wx.Portfolio(np.zeros((3001, 1000))))
 
 
 def test_the_shelf_is_bounded(monkeypatch):

@@ -1,4 +1,4 @@
-"""Compiled programmes, kept between solves for as long as any data built into them lives.
+"""Compiled programmes, kept between solves for as long as their data lives.
 
 A solve takes its programme off the shelf and puts it back afterwards. So no two threads ever hold
 the same one, and none waits: a thread that finds the place empty compiles its own. Each change to
@@ -13,23 +13,20 @@ import numpy as np
 
 from ...problem.checks import Array
 from .pieces import Pieces
-from .programme import Layout, Programme, takes_any_data
+from .programme import Layout, Programme
 
 CAPACITY = 32
 
-_shelf: dict[Hashable, tuple[Programme, weakref.ref[Array] | None]] = {}
+_shelf: dict[Hashable, tuple[Programme, weakref.ref[Array]]] = {}
 
 
 @contextmanager
 def borrowed(data: Array, pieces: Pieces, layout: Layout) -> Iterator[Programme]:
     """The programme for `pieces`, which were posed from the problem's own array `data`."""
-    general = takes_any_data(pieces, layout)
-    owner = pieces.X.shape if general else (id(data), pieces.X.tobytes())
-    key = (owner, *_structure(pieces, layout))
+    key = (id(data), *_structure(pieces, layout))
     entry = _shelf.pop(key, None)
     if entry is None:
-        watch = None if general else weakref.ref(data, lambda _: _shelf.pop(key, None))
-        entry = Programme(pieces, layout), watch
+        entry = Programme(pieces, layout), weakref.ref(data, lambda _: _shelf.pop(key, None))
     yield entry[0]
     _shelf[key] = entry
     for stale in list(_shelf.copy())[:-CAPACITY]:
@@ -37,9 +34,10 @@ def borrowed(data: Array, pieces: Pieces, layout: Layout) -> Iterator[Programme]
 
 
 def _structure(pieces: Pieces, layout: Layout) -> Iterator[Hashable]:
-    """Everything that a programme holds as a constant, apart from the data."""
+    """Everything that a programme holds as a constant."""
     constants = (
         *layout,
+        pieces.X,
         pieces.offsets,
         pieces.offered,
         pieces.flips,

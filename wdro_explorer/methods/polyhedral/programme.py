@@ -24,7 +24,6 @@ ACCURACY = {
     "tol_gap_rel": 1e-10,
     "tol_feas": 1e-10,
 }
-FEW_NUMBERS = 600
 OPTIONS = {"direct_solve_method": "qdldl", "warm_start": False, "accept_unknown": True}
 
 # The bounds are recomputed from the point returned, so the solver's own doubts add nothing.
@@ -44,11 +43,6 @@ class Layout(NamedTuple):
     upper: Mask
     own: Mask
     towers: bool
-
-
-def takes_any_data(pieces: Pieces, layout: Layout) -> bool:
-    """Whether the data is a parameter too, so that one programme serves all samples of a size."""
-    return pieces.on_simplex and pieces.X.size <= FEW_NUMBERS and not layout.own.any()
 
 
 class _Block(NamedTuple):
@@ -74,6 +68,10 @@ class Programme:
         self.w, self.t, self.lam = cp.Variable(d), cp.Variable(), cp.Variable()
         self.worst = cp.Variable(n)
         self.constraints = [self.lam >= self.given["least_lam"], *self._decision_set(pieces)]
+        self.scores = None
+        if not (layout.lower.any() or layout.upper.any()):  # then all pieces share one pass over X
+            self.scores = cp.Variable(n)
+            self.constraints.append(self.scores == pieces.X @ self.w)
         self.blocks = [
             self._block(pieces, k, np.flatnonzero(members), shared)
             for k, (offered, own) in enumerate(zip(pieces.offered.T, layout.own.T, strict=True))
@@ -97,7 +95,6 @@ class Programme:
     def _settings(self, pieces: Pieces) -> dict[str, Any]:
         names = ("eps", "toll", "least_lam", "slopes", "t_slopes", "w", "t")
         settings = {name: getattr(pieces, name) for name in names}
-        settings["X"] = pieces.X if takes_any_data(pieces, self.layout) else None
         settings |= {
             "lower": pieces.lower[self.layout.lower],
             "upper": pieces.upper[self.layout.upper],
@@ -121,10 +118,12 @@ class Programme:
             relief, at_wall = self._multipliers(count, d)
             slope = cp.reshape(self.given["slopes"][k] * self.w, (1, d), order="C")
             unrelieved = np.ones((count, 1)) @ slope - relief
-            if shared:
+            if self.scores is not None:
+                level += self.given["slopes"][k] * self.scores[samples]
+            elif shared:
                 common = cp.Variable((1, d))  # keeps each sample's row to d entries
                 self.constraints.append(common == unrelieved)
-                level += self.given.get("X", pieces.X)[samples] @ common[0] + at_wall[0]
+                level += X @ common[0] + at_wall[0]
             else:
                 level += X @ slope[0] - cp.sum(cp.multiply(X, relief), axis=1) + at_wall
             limits, moves = limit_steepness(pieces.cost, unrelieved, self.lam, self.layout.towers)

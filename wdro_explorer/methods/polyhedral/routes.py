@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ...problem.checks import Array
-from ...problem.decisions import DecisionProblem
 from ...problem.distribution import Atoms, Regime
 from ...problem.errors import InputError
 from ...problem.fit import Fit
@@ -86,13 +85,7 @@ def attained_worst_case(fit: Any) -> tuple[Regime, Atoms | None]:
 
 
 def _pose(problem: Any) -> Posed:
-    if isinstance(problem, DecisionProblem):
-        return pose_decision(problem)
-    if isinstance(problem, Problem):
-        return pose_model(problem)
-    raise InputError(
-        "problem", f"must be a Problem, Portfolio or Newsvendor, not {type(problem).__name__}"
-    )
+    return pose_model(problem) if isinstance(problem, Problem) else pose_decision(problem)
 
 
 def _wall_is_idle(problem: Any) -> bool:

@@ -98,6 +98,10 @@ def minimise(
     progress: ProgressCallback | None = None,
 ) -> Answer:
     """The proven optimum. With `textbook`, every sample has its own multipliers from the start."""
+    if data.size > MOST_ENTRIES:
+        raise InputError(
+            "X", f"has {data.size:,} numbers; the limit for this programme is {MOST_ENTRIES:,}"
+        )
     evidence = _Evidence(pieces, least_without_budget)
     attempts = list(_attempts(pieces))
     own = pieces.movable & textbook
