@@ -46,6 +46,20 @@ def test_default_is_within_target_early_on_large_data(loss):
     assert wx.sgd(dimension_problem(50, n=10_000, loss=loss), steps=60).gap <= 1e-3
 
 
+@pytest.mark.parametrize(
+    ("seed", "shape", "offset", "settings"),
+    [
+        (0, (6, 14), 0, {"loss": "logistic", "eps": 0.04}),
+        (0, (11, 13), 1e3, {"loss": "ols", "sigma": "standardize", "fit_intercept": False}),
+    ],
+)
+def test_default_converges_on_wide_data_in_wildly_different_units(seed, shape, offset, settings):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=shape) * np.geomspace(1e-3, 1e3, shape[1]) + offset
+    y = np.arange(len(X)) % 2
+    assert wx.sgd(wx.Problem(X, y, power=2, **{"eps": 1e-3} | settings)).gap <= 1e-3
+
+
 def test_default_runs_longer_where_the_optimum_sits_on_kinks():
     hard = random_problem(np.random.default_rng(0), "logistic", n=12, d=20, power=2, eps=1e-4)
     run, reports = wx.sgd(hard), []
@@ -181,6 +195,8 @@ def test_a_loss_that_returns_nan_is_reported():
         ({"method": "adam"}, "method"),
         ({"seed": []}, "seed"),
         ({"seed": -1}, "seed"),
+        ({"seed": range(10**10)}, "seed"),
+        ({"precondition": None}, "precondition"),
         ({"steps": -1}, "steps"),
         ({"beta": 0}, "beta"),
         ({"rate": 1}, "rate"),

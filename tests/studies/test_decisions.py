@@ -69,13 +69,10 @@ def test_the_adversary_rewrites_only_the_tail_of_a_portfolio():
 
 def test_the_value_rises_to_the_unbounded_one_as_the_wall_recedes():
     problem = wx.Newsvendor(decisions.demand_sample(), eps=30)
-    sweep = decisions.sweep_wall(problem, [0, 1, 2, 20])
-    assert (np.diff(sweep.values) > 0).all()
-    assert sweep.values[-1] == pytest.approx(sweep.unbounded_value)
-    near, far = (
-        decisions.wall_effect(wx.solve(problem.replace(support=decisions.wall_around(problem, m))))
-        for m in (0, 20)
-    )
+    walled = (problem.replace(support=decisions.wall_around(problem, m)) for m in (0, 1, 2, 20))
+    near, *between, far = (decisions.wall_effect(wx.solve(each)) for each in walled)
+    assert (np.diff([effect.value for effect in (near, *between, far)]) > 0).all()
+    assert far.value == pytest.approx(wx.solve(problem).value)
     assert near.binds and near.mass_on_wall > 0
     assert not far.binds and far.mass_on_wall == 0
 
@@ -99,3 +96,21 @@ def test_worst_images_stay_in_range_and_lean_towards_the_other_digit(p, eps, kap
     assert (np.delete(images.after - images.before, changed, axis=0) == 0).all()
     assert (images.label_after != images.label_before).any() == (kappa < math.inf)
     assert decisions.wall_effect(fit).binds
+
+
+@pytest.mark.parametrize(
+    ("argument", "call"),
+    [
+        ("n", lambda _: wx.classic_returns(10**10)),
+        ("n", lambda _: wx.demand_sample(10**10)),
+        ("repetitions", lambda _: wx.classic_experiment(repetitions=10**9)),
+        ("skip", lambda _: wx.classic_experiment(skip=10**9)),
+        ("problem", lambda fit: wx.wall_around(fit, 1)),
+        ("fit", lambda fit: wx.wall_effect(fit.problem)),
+        ("fit", lambda fit: wx.worst_images(fit.problem)),
+        ("fit", wx.worst_scenarios),
+    ],
+)
+def test_the_wrong_kind_or_size_of_argument_is_named(argument, call):
+    with pytest.raises(wx.InputError, match=f"^{argument} must"):
+        call(wx.evaluate(wx.load_dataset("clouds").problem(), [1, 1]))

@@ -140,3 +140,29 @@ def test_a_landscape_of_several_features_is_the_slice_through_the_optimum():
     assert found.values[50, 40] == pytest.approx(objective.exact(point).value)
     assert found.place(point) == pytest.approx((found.thetas[40], found.lams[50]))
     assert np.hstack(found.point_at(*found.place(best))) == pytest.approx(np.hstack(best))
+
+
+@pytest.mark.parametrize(
+    ("argument", "call"),
+    [
+        ("objective", lambda e: lab.Line(e, e.point, (0, 1))),
+        ("objective", lambda e: lab.critical_points(e, (0, 1))),
+        ("objective", lambda e: lab.gibbs_measure(e, e.point, 0, 0.1)),
+        ("objective", lambda e: lab.moreau_gradient(e, e.point, 1)),
+        ("objective", lab.objective_landscape),
+        ("line", lab.convergence_in_beta),
+        ("line", lambda e: lab.objective_slice(e, 0.1)),
+        ("run", lab.split_error),
+        ("span", lambda e: lab.Line(e.objective, e.point, 1)),
+        ("span", lambda e: lab.critical_points(e.objective, [1])),
+        ("span", lambda e: lab.objective_landscape(e.objective, (1, 0))),
+        ("n", lambda _: lab.dimension_problem(5, 10**10)),
+        (
+            "draws",
+            lambda _: Objective(lab.dimension_problem(99)).sampled(([0] * 99, 0, 1), 1, 10**6),
+        ),
+    ],
+)
+def test_the_wrong_kind_or_size_of_argument_is_named(argument, call):
+    with pytest.raises(wx.InputError, match=f"^{argument} must"):
+        call(lab.load_example())

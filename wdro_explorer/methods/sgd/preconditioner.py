@@ -1,7 +1,8 @@
 """Steps scaled by curvature, so that no unit, Σ or radius needs tuning.
 
 The scale is a running mean of the batches' Hessians. Those are taken at a temperature above β, so
-that a kink is felt before it is hit, and a step that makes its own batch much worse is shortened.
+that a kink is felt before it is hit, and a step that makes its own batch much worse is shortened,
+or not taken.
 λ moves by a factor of its distance from the region where F is infinite, which keeps every iterate
 out of that region with no projection.
 """
@@ -17,7 +18,7 @@ from ..squared_cost.risk import LARGEST_REACH
 
 CLEARANCE = 1e-4
 """λ stays this share above the least λ with a finite F, which costs at most that share of F."""
-SHORTENINGS = 6
+SHORTENINGS = 12
 
 
 class Preconditioner:
@@ -71,7 +72,7 @@ class Preconditioner:
             if not worse.any():
                 break
             length[worse] /= 4
-        return moved
+        return np.where(worse[:, None], vectors, moved)
 
     def _lam_with(self, slack: Array, growth: Array) -> Array:
         lam_max, pole = self.ceiling / self.space.eps, self.space.tail * growth
@@ -86,7 +87,8 @@ class Preconditioner:
     ) -> Array:
         space = self.space
         size = self.ceiling + space.label_costs[-1] * lam[:, None]
-        temperature = size * max(min(1.0, 30 * (k + 1) ** -2.5), 1e-8)
+        # Cooled any faster, a run on separable data is trapped among the kinks.
+        temperature = size * max(min(1.0, 30 * (k + 1) ** -1.5), 1e-8)
         _, shares = soften(maxima.gain, temperature)
         rise = 1 - (growth.value / lam)[:, None] / 2 * maxima.curvature
         bend = np.abs(maxima.curvature) / np.maximum(rise, 1e-9 if space.tail else 0.1)
@@ -98,5 +100,5 @@ class Preconditioner:
 def _solve(hessians: Array, gradients: Array) -> Array:
     sizes = np.sqrt(np.abs(np.diagonal(hessians, axis1=1, axis2=2)))
     sizes = np.where(sizes > 1e-100, sizes, 1.0)
-    balanced = hessians / (sizes[:, None] * sizes[:, :, None]) + 1e-11 * np.eye(sizes.shape[1])
+    balanced = hessians / (sizes[:, None] * sizes[:, :, None]) + 1e-14 * np.eye(sizes.shape[1])
     return np.linalg.solve(balanced, (gradients / sizes)[..., None])[..., 0] / sizes

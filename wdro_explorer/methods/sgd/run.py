@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -48,9 +49,9 @@ def sgd(
     """
     objective = problem if isinstance(problem, Objective) else Objective(problem)
     chosen = choose_settings(method, settings)
-    given = list(seed) if isinstance(seed, Iterable) else [seed]
+    given = list(islice(seed, MOST_SEEDS + 1)) if isinstance(seed, Iterable) else [seed]
     if not 1 <= len(given) <= MOST_SEEDS:
-        raise InputError("seed", f"must hold from 1 to {MOST_SEEDS} seeds, not {len(given)}")
+        raise InputError("seed", f"must hold from 1 to {MOST_SEEDS} seeds")
     run = Run(objective, chosen, [whole_number("seed", one, 0) for one in given], start)
     if steps is None and chosen.precondition:
         return _settle(run, progress)

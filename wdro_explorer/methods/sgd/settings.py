@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from ...problem.checks import number, whole_number
+from ...problem.checks import flag, number, whole_number
 from ...problem.errors import InputError
 from ..smoothing.objective import MOST_DRAWS, read_beta
 
@@ -51,6 +51,8 @@ class Settings:
                 number(name, getattr(self, name), 0, ends="()")
         if self.beta is not None:
             read_beta(self.beta)
+        for name in ("redraw", "precondition"):
+            flag(name, getattr(self, name))
         whole_number("batch", self.batch, 1)
         number("batch_growth", self.batch_growth, 1, 2, "[]")
         number("step_decay", self.step_decay, 0, 1, "[]")

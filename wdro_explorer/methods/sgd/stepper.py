@@ -13,7 +13,7 @@ from ..smoothing.gaussian import guided, over_gaussian
 from ..smoothing.objective import Objective, euclidean_growth, require_sampler
 from ..smoothing.pointwise import over_points
 from ..smoothing.space import Rows, Space
-from ..squared_cost.maxima import curvature
+from ..squared_cost.maxima import largest_curvature
 from .preconditioner import Preconditioner
 from .settings import Settings
 
@@ -123,6 +123,6 @@ def _safe_step(space: Space, batch: int, ceiling: float) -> float:
     """The inverse of a batch's curvature in (θ, b), unless that would move λ by 5% of its range."""
     gram = space.design.T @ space.design / space.problem.n
     spectrum = np.linalg.eigvalsh(gram)
-    bend = float(np.abs(curvature(space.loss, np.linspace(-3, 3, 13))).max()) or 1.0
+    bend = largest_curvature(space.loss) or 1.0
     steepest = bend * float(spectrum[-1] + spectrum.sum() / batch + space.eps)
     return min(1 / steepest, 0.05 * ceiling / space.eps**2)

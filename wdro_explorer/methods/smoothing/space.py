@@ -12,10 +12,13 @@ from numpy.random import Generator
 
 from ...problem.checks import Array, number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 from ...problem.problem import Problem
 from ..squared_cost.frame import Frame
 
 PRIORS = ("gaussian", "box")
+MOST_DRAWN = 2**26
+"""The most coordinates that are drawn at once."""
 Rows = Any
 """Which samples each vector is judged on: indices shaped (vectors or 1, samples)."""
 
@@ -68,6 +71,8 @@ class Space(Frame):
 
     def draw(self, generators: list[Generator], m: int) -> Draws:
         """m points from π₀ with each generator, shaped to be shared by that vector's samples."""
+        if m > (most := MOST_DRAWN // (len(generators) * self.dimension)):
+            raise InputError("draws", f"must be at most {most:,} in {self.dimension:,} dimensions")
         points = np.empty((len(generators), 1, m, self.dimension))
         for generator, block in zip(generators, points, strict=True):
             (generator.random if self.bounded else generator.standard_normal)(out=block)
@@ -85,8 +90,7 @@ class Space(Frame):
 
 
 def _require_smoothable(problem: Problem) -> None:
-    if not isinstance(problem, Problem):
-        raise InputError("problem", f"must be a Problem, not {type(problem).__name__}")
+    require_kind("problem", problem, Problem)
     if getattr(problem.loss, "pieces", ()):
         raise InputError(
             "loss",

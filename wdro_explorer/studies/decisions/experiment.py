@@ -18,7 +18,7 @@ from ...methods.solving import solve_path
 from ...problem.checks import Array, finite_array, whole_number
 from ...problem.decisions import Portfolio
 from ...problem.progress import Progress, ProgressCallback
-from .markets import classic_returns, true_cost, true_optimum
+from .markets import MOST_PERIODS, classic_returns, true_cost, true_optimum
 
 RADII = (0.0, *np.geomspace(1e-3, 1, 13))
 
@@ -90,9 +90,10 @@ def classic_experiment(
         n_jobs: As in joblib. The result does not depend on it.
         progress: Called as repetitions finish. Raise `Cancelled` in it to stop.
     """
-    n, count = whole_number("n", n, 1), whole_number("repetitions", repetitions, 1)
+    n = whole_number("n", n, 1, MOST_PERIODS)
+    count = whole_number("repetitions", repetitions, 1, MOST_PERIODS // n)
     grid = finite_array("radii", radii)
-    total = count + whole_number("skip", skip, 0)
+    total = count + whole_number("skip", skip, 0, MOST_PERIODS // n - count)
     draws = classic_returns(n * total, seed).to_numpy().reshape(total, n, -1)[-count:]
     first = Portfolio(draws[0], alpha=alpha, rho=rho, p=p, ordered=False)
     outcomes = Parallel(n_jobs, return_as="generator")(

@@ -16,6 +16,7 @@ from ...problem.checks import Array, Indices, whole_number
 from ...problem.distribution import Distribution
 from ...problem.errors import InputError
 from ...problem.fit import Fit
+from ...problem.kinds import require_kind
 from ...problem.problem import Problem
 
 SHAPE = (8, 8)
@@ -59,6 +60,7 @@ def digits_problem(n: int = 100, **settings: Any) -> Problem:
 
 def worst_images(fit: Fit) -> WorstImages:
     """The certified worst case of a fit to `digits_problem`, image by image."""
+    require_kind("fit", fit, Fit)
     problem = fit.problem
     if problem.d != np.prod(SHAPE):
         raise InputError("fit", f"must be of 8 × 8 images, but has {problem.d} features")

@@ -13,6 +13,7 @@ ASSETS = np.arange(1, 11)
 MEANS = 0.03 * ASSETS
 OWN_RISK = 0.025 * ASSETS
 MARKET_RISK = 0.02
+MOST_PERIODS = 2_000_000
 
 
 def classic_returns(n: int = 300, seed: int = 0) -> pd.DataFrame:
@@ -21,7 +22,7 @@ def classic_returns(n: int = 300, seed: int = 0) -> pd.DataFrame:
     Asset i returns 3i% on average, with a risk of its own of 2.5i% and a shared risk of 2%.
     """
     rng = np.random.default_rng(whole_number("seed", seed, 0))
-    shocks = rng.normal(size=(whole_number("n", n, 1), len(ASSETS) + 1))
+    shocks = rng.normal(size=(whole_number("n", n, 1, MOST_PERIODS), len(ASSETS) + 1))
     returns = MEANS + OWN_RISK * shocks[:, 1:] + MARKET_RISK * shocks[:, :1]
     return pd.DataFrame(returns, columns=[f"Asset {i}" for i in ASSETS])
 
@@ -59,4 +60,5 @@ def stock_returns() -> pd.DataFrame:
 def demand_sample(n: int = 40, seed: int = 0) -> pd.Series:
     """Independent daily demands for a stall: whole units, skewed to the right, from 0 to 200."""
     rng = np.random.default_rng(whole_number("seed", seed, 0))
-    return pd.Series(np.round(200 * rng.beta(5, 8, whole_number("n", n, 1))), name="demand")
+    shares = rng.beta(5, 8, whole_number("n", n, 1, MOST_PERIODS))
+    return pd.Series(np.round(200 * shares), name="demand")

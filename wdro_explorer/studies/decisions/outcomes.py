@@ -8,6 +8,7 @@ from ...methods.worst_case.recovery import worst_distribution
 from ...problem.checks import Array, Indices
 from ...problem.decisions import DecisionFit
 from ...problem.distribution import Distribution
+from ...problem.kinds import require_kind
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,6 +34,7 @@ class WorstScenarios:
 
 def worst_scenarios(fit: DecisionFit) -> WorstScenarios:
     """The certified worst case of a portfolio or an order, arranged for drawing."""
+    require_kind("fit", fit, DecisionFit, "the fit of a Portfolio or a Newsvendor")
     distribution, X = worst_distribution(fit), fit.problem.X
     features, _, weight, sources = distribution.atoms
     losses = fit.payments(features)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...methods.squared_cost.maxima import curvature
+from ...methods.squared_cost.maxima import largest_curvature
 from ...problem.checks import Array, finite_array
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 from .slices import Line
 
 BETAS = np.geomspace(0.3, 1e-4, 9)
@@ -45,13 +46,14 @@ class Convergence:
 
 def convergence_in_beta(line: Line, betas: ArrayLike = BETAS) -> Convergence:
     """Measure both distances along `line`, on which F must be finite."""
+    require_kind("line", line, Line)
     levels = finite_array("betas", betas).ravel()
     if not levels.size or levels.min() <= 0 or levels.max() > 1 / math.e:
         raise InputError("betas", "must be one or more numbers in (0, 1/e]")
     if not np.isfinite(line.exact.values).all():
         raise InputError("line", "must stay where F is finite: raise λ or shorten its span")
     problem = line.objective.problem
-    bend = np.abs(curvature(problem.loss, np.linspace(-3, 3, 13))).max()
+    bend = largest_curvature(problem.loss)
     smoothness = float(bend * np.linalg.eigvalsh(problem.X.T @ problem.X / problem.n)[-1])
     units = np.array([1.0, 2 * smoothness])
     limit, errors, distances = line.subdifferential / units, [], []

@@ -10,6 +10,8 @@ from scipy.optimize import brentq, minimize_scalar, root
 from ...methods.smoothing.objective import Objective, read_beta
 from ...problem.checks import Array, finite_array, number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
+from .slices import read_span
 
 BETAS = (0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0.0)
 THETA_REACH, LOG_LAM_REACH = np.array([-0.01, 0.01]), np.array([-0.3, 0.3])
@@ -34,11 +36,11 @@ def critical_points(
     F^β is convex in λ, so they are the turning points of its minimum over the feasible λ. Two that
     lie within 1/40 of the span of each other can be missed.
     """
+    require_kind("objective", objective, Objective)
     problem = objective.problem
     if problem.d != 1 or problem.fit_intercept:
         raise InputError("problem", "must have one feature and fit_intercept=False")
-    low = number("span", span[0], -math.inf, ends="()")
-    grid = np.linspace(low, number("span", span[1], low, ends="()"), 41)
+    grid = np.linspace(*read_span(span), 41)
     levels = [beta and read_beta(beta) for beta in finite_array("betas", betas).ravel().tolist()]
     return [point for beta in levels for point in _turning_points(objective, grid, beta)]
 
@@ -75,6 +77,7 @@ def moreau_gradient(objective: Objective, point: Any, tau: float) -> float:
     Distances are those of the algorithms: in Σ^-½θ, the centred intercept and λ. `tau` must exceed
     the curvature of the loss in θ, or the proximal point need not be unique.
     """
+    require_kind("objective", objective, Objective)
     centre, tau = objective.space.read(point), number("tau", tau, 0, ends="()")
 
     def anchored(vector: Array) -> tuple[float, Array]:

@@ -82,12 +82,13 @@ EXAMPLES = {
     ),
 }
 
+MOST_NUMBERS = 100_000_000
 RACERS = ("fixed", "vanishing", "guided")
 
 
 def load_example(name: str = "kink", prior: str = "gaussian") -> Example:
     """One of `EXAMPLES`, each with one feature and no intercept."""
-    if name not in EXAMPLES:
+    if not isinstance(name, str) or name not in EXAMPLES:
         raise InputError("name", f"must be one of {[*EXAMPLES]}, not {name!r}")
     recipe = EXAMPLES[name]
     problem = Problem(recipe.x, recipe.y, fit_intercept=False, **recipe.settings)
@@ -109,7 +110,8 @@ def dimension_problem(d: int, n: int = 100, seed: int = 0, **settings: Any) -> P
     `loss="logistic"` the labels are the targets' signs.
     """
     random = np.random.default_rng(whole_number("seed", seed, 0))
-    X = random.normal(size=(whole_number("n", n, 2), whole_number("d", d, 1)))
+    d = whole_number("d", d, 1, 10_000)
+    X = random.normal(size=(whole_number("n", n, 2, MOST_NUMBERS // d), d))
     y = X.sum(axis=1) / math.sqrt(d) + 0.5 * random.normal(size=n)
     defaults = {"loss": "ols", "eps": 0.25, "power": 2, "fit_intercept": False}
     chosen: dict[str, Any] = defaults | settings
@@ -126,8 +128,8 @@ def race(
 ) -> dict[str, Run]:
     """Runs of "fixed", "vanishing" and "guided" at step 0, which share one reference optimum."""
     objective = problem if isinstance(problem, Objective) else Objective(problem)
-    seeds = list(seeds)
-    return {
-        method: sgd(objective, method, seed=seeds, steps=0, start=start, **changes)
-        for method in RACERS
-    }
+    runs = {}
+    for method in RACERS:
+        runs[method] = sgd(objective, method, seed=seeds, steps=0, start=start, **changes)
+        seeds = runs[method].seeds  # an iterator can be read only once
+    return runs

@@ -20,6 +20,7 @@ from ...methods.smoothing.space import Space
 from ...methods.squared_cost.maxima import find_maxima
 from ...problem.checks import Array, whole_number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 
 AROUND_PEAK = np.linspace(-1, 1, 41) * (6 + 14 * np.linspace(-1, 1, 41) ** 4)
 """Where the density is drawn near a peak, in units of the peak's width."""
@@ -112,6 +113,7 @@ def gibbs_measure(
 
     The guided sampler makes m draws for each local maximiser and label.
     """
+    require_kind("objective", objective, Objective)
     space, beta = objective.space, read_beta(beta)
     space.require_euclidean("the Gibbs measure")
     require_sampler(space, sampler)

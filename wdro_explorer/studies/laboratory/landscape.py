@@ -4,7 +4,6 @@ With several features the plane is the slice that holds θ = 0 and the optimum. 
 signed steepness L along that direction, and other points are projected onto it.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,9 @@ import numpy as np
 from ...methods.smoothing.feasible import FeasibleSet
 from ...methods.smoothing.objective import Objective, Optimum
 from ...methods.squared_cost.frame import Point
-from ...problem.checks import Array, number, whole_number
+from ...problem.checks import Array, whole_number
+from ...problem.kinds import require_kind
+from .slices import read_span
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,6 +59,7 @@ def objective_landscape(
     objective: Objective, span: tuple[float, float] | None = None, size: int = 64
 ) -> Landscape:
     """F on a `size` × `size` grid, with θ in `span` and λ from 0 to just above its upper bound."""
+    require_kind("objective", objective, Objective)
     space, feasible, optimum = objective.space, objective.feasible, objective.optimum
     size, best = whole_number("size", size, 2, 512), space.pack(*optimum.point)
     unit, root = _axis(objective, best[:-2])
@@ -67,8 +69,7 @@ def objective_landscape(
         )
         half = root * min(1.1 * feasible.radius, 3 * typical)
         span = (-half, half)
-    low = number("span", span[0], -math.inf, ends="()")
-    thetas = np.linspace(low, number("span", span[1], low, ends="()"), size)
+    thetas = np.linspace(*read_span(span), size)
     lams = 1.05 * feasible.lam_max * (np.arange(size) + 0.5) / size
     w, lam = np.meshgrid(thetas / root, lams)
     vectors = np.dstack([w[..., None] * unit, np.full_like(w, best[-2]), lam])

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...methods.smoothing.objective import MOST_DRAWS, Objective, read_beta, require_sampler
-from ...problem.checks import Array, number, whole_number
+from ...problem.checks import Array, finite_array, number, whole_number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 
 POSITIONS = 81
 NEAR_KINK = np.geomspace(1e-6, 5e-3, 9)
@@ -30,6 +31,14 @@ class Curve(NamedTuple):
     slopes: Array
 
 
+def read_span(span: Any, least: float = -math.inf) -> tuple[float, float]:
+    ends = finite_array("span", span)
+    if ends.shape != (2,):
+        raise InputError("span", "must be a pair (first, last)")
+    low = number("span", float(ends[0]), least, ends="()")
+    return low, number("span", float(ends[1]), low, ends="()")
+
+
 class Line:
     """The points that differ from `point` in one coordinate. It remembers F along itself.
 
@@ -41,10 +50,10 @@ class Line:
     def __init__(
         self, objective: Objective, point: Any, span: tuple[float, float], along: int | str = 0
     ) -> None:
+        require_kind("objective", objective, Objective)
         space, d = objective.space, objective.problem.d
         index = d + 1 if along == "lam" else whole_number("along", along, 0, d - 1)
-        low = number("span", span[0], 0 if along == "lam" else -math.inf, ends="()")
-        self.objective, self.span = objective, (low, number("span", span[1], low, ends="()"))
+        self.objective, self.span = objective, read_span(span, 0 if along == "lam" else -math.inf)
         through = space.in_user_units(space.read(point))
         through[index], unit = 0.0, np.eye(d + 2)[index]
         self._origin = space.pack(through[:-2], *through[-2:])
@@ -140,6 +149,7 @@ def objective_slice(
     line: Line, beta: float, draws: int = 64, *, sampler: str = "prior", seed: int = 0
 ) -> Slice:
     """The three objectives along `line`, with the same draws at every position."""
+    require_kind("line", line, Line)
     objective, beta = line.objective, read_beta(beta)
     m, seed = whole_number("draws", draws, 1, MOST_DRAWS), whole_number("seed", seed, 0)
     require_sampler(objective.space, sampler)
