@@ -40,5 +40,5 @@ def test_the_other_topics_show_the_librarys_numbers(visit):
     visitor.click("Newsvendor")
     expect_value_of(visitor, wx.Newsvendor(wx.demand_sample(41), eps=36, support=(0, 200)))
     visitor.click("Images")
-    visitor.click("1")
+    visitor.type("Norm p", 1)
     expect_value_of(visitor, wx.digits_problem(50, eps=2.5, p=1))

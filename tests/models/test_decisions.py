@@ -114,7 +114,9 @@ def test_a_bad_file_is_explained_and_blocks_nothing(content, cause):
     assert view.scene.fit.problem.eps == 0.5 and view.notice.html == ""
 
 
-@pytest.mark.parametrize("bad", ["market=own", "market=[1]", "eps=nan", "repetitions=100000"])
+@pytest.mark.parametrize(
+    "bad", ["market=own", "market=[1]", "eps=nan", "p=nan", "image_kappa=nan", "repetitions=100000"]
+)
 def test_a_bad_setting_is_refused(bad):
     name, text = bad.split("=")
     assert len(Exploration().apply({f"decisions.{name}": text})) == 1
@@ -139,7 +141,7 @@ def test_images_mark_flips_and_keep_their_strength_in_another_norm():
     assert len(gallery.flips.data["x"]) == sum("flipped" in text for text in captions) > 0
     ink = 255 - gallery.tiles.data["image"][0].view(np.uint8)[::-1, ::4]
     assert ink / ink.max() == pytest.approx(scene.images.before[scene.shown[0]], abs=0.01)
-    for p in (1.0, math.inf):
+    for p in (1.0, 3.0, math.inf):
         view.model.change_image_norm(p)
         assert view.scene.fit.value == pytest.approx(fit.value, rel=0.5)
     view.model.image_eps = 5

@@ -6,6 +6,7 @@ from typing import Any
 
 import param
 
+from ..problem.checks import number
 from ..problem.errors import InputError
 from ..problem.progress import ProgressCallback
 from ..studies.dataset import Dataset
@@ -84,11 +85,8 @@ class DecisionsModel(Settings):
     image_eps = param.Number(
         0.5, bounds=(0, 1e3), label="Radius ε", doc="The mean change; a full pixel is 1."
     )
-    image_p = param.Selector(
-        default=2.0,
-        objects=[1.0, 2.0, math.inf],
-        label="Norm p",
-        doc="Changing it rescales ε and κ to suit.",
+    image_p = param.Number(
+        2.0, bounds=(1, None), label="Norm p", doc="Changing it rescales ε and κ to suit."
     )
     image_kappa = param.Number(
         math.inf, bounds=(0, None), label="Price κ", doc="The cost of changing a label."
@@ -108,9 +106,6 @@ class DecisionsModel(Settings):
             self.own_returns = self.market
         elif not (isinstance(self.market, str) and self.market in markets.TITLES):
             raise InputError("market", f"must be {' or '.join(markets.TITLES)}, or your own file")
-        for name in self.names():
-            if isinstance(value := getattr(self, name), float) and math.isnan(value):
-                raise InputError(name, "must be a number")
 
     @property
     def returns(self) -> Dataset:
@@ -122,7 +117,8 @@ class DecisionsModel(Settings):
 
     def change_image_norm(self, p: float) -> None:
         """Change p, and keep the budget and the price of a label about as strong as they were."""
-        ratio = images.UNITS[p] / images.UNITS[self.image_p]
+        p = number("image_p", p, 1, ends="[]")
+        ratio = images.radius_unit(p) / images.radius_unit(self.image_p)
         eps, kappa = (float(f"{ratio * old:.3g}") for old in (self.image_eps, self.image_kappa))
         self.update(image_p=p, image_eps=eps, image_kappa=kappa)
 

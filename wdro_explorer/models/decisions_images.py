@@ -1,6 +1,5 @@
 """The robust classifier of 3 against 8, and the images that show best what its adversary does."""
 
-import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,9 +14,12 @@ from ..studies.decisions import WorstImages, digits_problem, worst_images
 if TYPE_CHECKING:
     from .decisions import DecisionsModel
 
-UNITS = {1.0: 5.0, 2.0: 1.0, math.inf: 0.2}
-"""About the radius, for each p, at which the two digits can no longer be told apart."""
 SHOWN = 15
+
+
+def radius_unit(p: float) -> float:
+    """About the radius at which digits that differ in 25 pixels can no longer be told apart."""
+    return float(f"{25 ** (1 / p - 1 / 2):.2g}")
 
 
 class ImagesScene(NamedTuple):

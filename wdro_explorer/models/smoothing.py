@@ -66,7 +66,6 @@ class SmoothingModel(Settings):
         return lambda progress: compute(choice, progress)
 
     def check(self) -> None:
-        number("beta", self.beta, SMALLEST_BETA, LARGEST_BETA, "[]")
         number("theta", self.theta, *self.recipe.span, "[]")
         whole_number("sample", self.sample, 0, len(self.recipe.x) - 1)
 

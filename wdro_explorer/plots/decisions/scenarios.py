@@ -21,7 +21,7 @@ class ScenarioGrid:
         self.assets = source("x", "text")
         plot = self.figure = style.new_figure(
             "worst-scenarios",
-            title="Worst returns, %; shade = cut",
+            title="Worst periods: returns in %, cuts shaded",
             x_range=Range1d(-0.45, 1.02),
             y_range=Range1d(1.02, -0.32),
         )

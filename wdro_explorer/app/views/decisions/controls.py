@@ -8,7 +8,7 @@ import numpy as np
 
 from ....models import decisions_markets as markets
 from ....models.decisions import DecisionsModel
-from ....models.decisions_images import UNITS
+from ....models.decisions_images import radius_unit
 from ....models.decisions_newsvendor import RADII
 from ....models.text import OWN_DATA, from_text
 from ...problem_fields import P_STOPS
@@ -98,12 +98,12 @@ def _image_fields(model: DecisionsModel) -> list[Field]:
     shown = _during(model, "images")
 
     def scaled(high: float, step: float) -> list[float]:
-        return _steps(0, high * UNITS[model.image_p], step * UNITS[model.image_p])
+        unit = radius_unit(model.image_p)
+        return _steps(0, high * unit, step * unit)
 
-    norms = {1.0: "1", 2.0: "2", math.inf: "∞"}
     return [
         Field(model, "image_eps", lambda: scaled(1.2, 0.05), shown=shown),
-        ImageNormField(model, "image_p", norms, kind="segments", shown=shown),
+        ImageNormField(model, "image_p", P_STOPS, shown=shown),
         Field(model, "image_kappa", lambda: [*scaled(4, 0.2)[1:], math.inf], shown=shown),
         Field(model, "image_count", [20, 30, 50, 75, 100, 150, 200, 357], shown=shown),
     ]

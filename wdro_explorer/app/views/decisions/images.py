@@ -58,12 +58,5 @@ class ImagesTopic:
         ]
         errors = table("SHARE THAT THE MODEL GETS WRONG", rows) if fit.theta.any() else Markup()
         about = (tag("p", text.format(count=problem.n), kind="muted") for text in ABOUT)
-        return (
-            certificate(fit, worst, "model", "loss")
-            + errors
-            + tag(
-                "h2",
-                "ABOUT",
-            )
-            + Markup().join(about)
-        )
+        proof = certificate(fit, worst, "model", "loss")
+        return proof + errors + tag("h2", "ABOUT") + Markup().join(about)

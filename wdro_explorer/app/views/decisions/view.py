@@ -45,11 +45,12 @@ class DecisionsView(View):
         self._choosing = False
         self._stage, self._side = box("fill"), box("small", visible=False)
         titles = {name: topic.title for name, topic in TOPICS.items()}
-        menu = Field(model, "topic", titles, kind="segments", look="tabs")
+        menu = Field(model, "topic", titles, kind="segments", look="bare")
         self.arrange(
-            controls=[menu, *fields(model, self.upload)],
-            main=[self._stage],
+            controls=fields(model, self.upload),
+            main=[box("toolbar", menu), self._stage],
             aside=[self.tables, box("toolbar", self.choose), self._side],
+            other_fields=[menu],
         )
         self._present(model.topic, model.topic == "portfolio" and model.validate)
 
