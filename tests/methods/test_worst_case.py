@@ -6,6 +6,7 @@ import pytest
 import wdro_explorer as wx
 from tests.truth import expected_loss, random_problem, random_sigma, wasserstein
 from wdro_explorer.methods.worst_case.certifier import Tolerances, certify
+from wdro_explorer.methods.worst_case.escaping import default_anchor, escaping_loss
 
 LOSSES = ["svm", "logistic", "lad", "ols"]
 
@@ -117,3 +118,16 @@ def test_the_certifier_rejects_a_wrong_marginal_and_an_overspent_budget():
     assert certify(fit, worst.atoms, worst.regime, lenient).certified
     assert not certify(fit, lopsided, worst.regime, lenient).certified
     assert not certify(fit, overspent, worst.regime, lenient).certified
+
+
+@pytest.mark.parametrize("loss", ["svm", "logistic", "lad"])
+@pytest.mark.parametrize("kappa", [0.1, 2, inf])
+@pytest.mark.parametrize("seed", range(4))
+def test_skipping_hopeless_gammas_finds_the_first_that_passes(loss, kappa, seed):
+    rng = np.random.default_rng(seed)
+    fit = wx.evaluate(random_problem(rng, loss, eps=0.3, kappa=kappa), rng.normal(size=3), 0.3)
+    schedule = [wx.candidate_distribution(fit, 0.3 * 0.5**attempt) for attempt in range(20)]
+    foreseen = [escaping_loss(fit, each.gamma_used, default_anchor(fit)) for each in schedule]
+    assert foreseen == pytest.approx([each.expected_loss for each in schedule], rel=1e-11)
+    first = next(each for each in schedule if each.certified)
+    assert wx.worst_distribution(fit, gamma=0.3).gamma_used == first.gamma_used

@@ -22,16 +22,17 @@ def conjugate_exponent(p: float) -> float:
 
 def p_norm(rows: Array, p: float) -> Array:
     """The p-norm along the last axis, free of overflow however large p is."""
-    sizes = np.abs(rows)
+    if p == 2:
+        return np.sqrt(np.einsum("...j,...j->...", rows, rows))
+    sizes = np.abs(rows, order="F")  # many short rows reduce fastest a column at a time
     if p == 1:
         return sizes.sum(axis=-1)
-    if p == 2:
-        return np.sqrt(np.einsum("...j,...j->...", sizes, sizes))
     largest = sizes.max(axis=-1)
     if p == math.inf:
         return largest
     sizes /= np.where(largest > 0, largest, 1.0)[..., None]
-    return largest * (sizes**p).sum(axis=-1) ** (1 / p)
+    sizes **= p
+    return largest * sizes.sum(axis=-1) ** (1 / p)
 
 
 def steepest_unit_vector(w: Array, p: float) -> Array:
@@ -71,7 +72,10 @@ class GroundCost:
 
     def of_moves(self, moves: Array, target_changes: Array | None = None) -> Array:
         """The cost of each move. A flipped label counts as a target change of 1."""
-        costs = self.distance(moves) ** self.power
+        costs = np.zeros(len(moves))
+        moved = np.flatnonzero(np.einsum("ij->i", moves != 0))  # often only a few have
+        moves = moves if len(moved) == len(moves) else moves.take(moved, axis=0)
+        costs[moved] = self.distance(moves) ** self.power
         if target_changes is not None:
             changed = target_changes != 0  # an unchanged target is free even at κ = ∞
             costs[changed] += self.kappa * np.abs(target_changes[changed]) ** self.power

@@ -39,7 +39,7 @@ def worst_case_risk(problem: Problem, t: Array, steepness: float) -> Risk:
         lam = steepness
     else:
         gains = flip_gains(loss, t)
-        lam = max(steepness, _marginal_gain_per_cost(gains, eps, kappa))
+        lam = max(steepness, marginal_gain_per_cost(gains, eps, kappa))
         losses = losses + np.maximum(gains - kappa * lam, 0.0)
     return Risk(float(losses.mean()) + eps * lam, lam)
 
@@ -57,7 +57,7 @@ def _squared_risk(rmse: float, growth: float, eps: float) -> Risk:
     return Risk(value, growth + rmse * math.sqrt(growth / eps) if eps else math.inf)
 
 
-def _marginal_gain_per_cost(gains: Array, eps: float, kappa: float) -> float:
+def marginal_gain_per_cost(gains: Array, eps: float, kappa: float) -> float:
     """Gain per cost of the best flip that the budget cannot fully buy, or 0 if it buys all."""
     if eps >= kappa:
         return 0.0

@@ -8,7 +8,8 @@ import pytest
 import wdro_explorer as wx
 from benchmarks.hard_cases_check import rival_value
 from benchmarks.solver_cases import EXACT, sample
-from wdro_explorer.methods.linear import critical_radius
+from wdro_explorer.methods.linear import critical_radius, solver
+from wdro_explorer.methods.linear.interior import InteriorPoint
 
 
 @pytest.mark.parametrize("loss", EXACT)
@@ -51,3 +52,16 @@ def test_critical_radius_of_a_median_fit_is_its_signs_slope():
 def test_regression_with_movable_targets_has_no_critical_radius(loss):
     path = wx.solve_path(wx.Problem(*sample(loss, 50, 3), loss=loss, kappa=1), [1000])
     assert path.critical_radius is None and path[0].theta.any()
+
+
+@pytest.mark.parametrize("loss", ["svm", "logistic"])
+def test_tall_data_with_few_flips_is_solved_on_a_band_of_its_samples(loss, monkeypatch):
+    problem, sizes = wx.Problem(*sample(loss, 12_000, 3), loss=loss, kappa=2), set()
+    radii = np.geomspace(1e-3, 4e-3, 6)
+    steps = InteriorPoint.steps
+    monkeypatch.setattr(InteriorPoint, "steps", lambda s: sizes.add(s.design.n) or steps(s))
+    path = wx.solve_path(problem, radii)
+    assert max(sizes) < problem.n / 2
+    monkeypatch.setattr(solver, "is_tall", lambda program: False)
+    assert path[-1].value == pytest.approx(wx.solve(path[-1].problem).value, rel=1e-6)
+    assert max(sizes) == problem.n

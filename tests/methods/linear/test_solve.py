@@ -32,6 +32,11 @@ def test_hard_cases_are_right_without_cvxpy(first):
         assert not faults(fit, rival_value(fit.problem)), seed
 
 
+@pytest.mark.parametrize(("seed", "route"), [(6425, "auto"), (86, "cvxpy")])
+def test_raw_units_with_an_ill_conditioned_sigma(seed, route):
+    assert not faults(wx.solve(hard_problem(seed), solver=route), math.inf)
+
+
 @every_loss
 @pytest.mark.parametrize(
     ("eps", "p", "kappa"), [(0, 2, 1), (0.05, 1.5, 1), (0.05, 1, math.inf), (9, 3, 2)]

@@ -25,7 +25,7 @@ from .algebra import Solve
 from .cone import Cone
 from .newton_matrix import NewtonMatrix
 from .program import SMALLEST_GAP, Candidate, Dual, Program
-from .terms import Kinks, sample_terms
+from .terms import WARM_WIDTH, Kinks, sample_terms
 
 MAX_STEPS = 100
 BOLD_STEPS = 25
@@ -42,12 +42,18 @@ class Point(NamedTuple):
     t: Array
 
 
+class Start(NamedTuple):
+    """A guess at x and λ, and a finished run on a similar programme to lend its multipliers."""
+
+    x: Array
+    lam: float
+    neighbour: "InteriorPoint"
+
+
 class InteriorPoint:
     name = "interior-point"
 
-    def __init__(
-        self, program: Program, bold: bool = True, neighbour: "InteriorPoint | None" = None
-    ) -> None:
+    def __init__(self, program: Program, bold: bool = True, start: Start | None = None) -> None:
         self.design = design = program.design
         self.program, self.bold = program, bold
         self.samples = sample_terms(program)
@@ -68,17 +74,31 @@ class InteriorPoint:
         self.gap_shares = self.point.s * self.point.z
         self.gap_shares[self.cone_part] *= CONE_SHARE * design.n * design.weights.min()
         self.gap_shares /= self.gap_shares.sum()
-        if neighbour:
-            self._resume(neighbour)
+        if start:
+            self._resume(start)
 
-    def _resume(self, neighbour: "InteriorPoint") -> None:
-        """Start from a similar programme's answer, drawn inside by a little of the cold start."""
+    @property
+    def x(self) -> Array:
+        return self.point.unknowns[: self.lam]
+
+    def _resume(self, start: Start) -> None:
+        """Start from the guess, drawn inside the cone by a little of the cold start."""
+        neighbour, cold, part = start.neighbour, self.point, self.cone_part
         unknowns, s, z, _ = neighbour.point
-        t, last = self.design.arguments(unknowns[: self.lam]), self.samples[-1]
-        own_s, own_z = last.resume(t, unknowns.item(-1), neighbour.samples[-1])
-        s, z = np.append(own_s, s[neighbour.cone_part]), np.append(own_z, z[neighbour.cone_part])
-        pairs = zip((unknowns, s, z, t), self.point, strict=True)
-        self.point = Point(*[0.999 * warm + 0.001 * cold for warm, cold in pairs])
+        s, z = s[neighbour.cone_part] * (start.lam / unknowns[self.lam]), z[neighbour.cone_part]
+        if self.cone:
+            s[-1] = start.lam - self.cone.floor
+        # At a small radius the cold λ is huge, and must not carry the flips far from their kinks.
+        share = min(1e-3, WARM_WIDTH * start.lam / cold.unknowns[self.lam] + 1e-9)
+        unknowns = np.concatenate((start.x, [start.lam], unknowns[self.lam + 1 :]))
+        unknowns, s, z = (
+            warm + share * (far - warm)
+            for warm, far in ((unknowns, cold.unknowns), (s, cold.s[part]), (z, cold.z[part]))
+        )
+        z = np.maximum(z, 0.3 * WARM_WIDTH * self.gap_shares[part] / s)
+        t = self.design.arguments(unknowns[: self.lam])
+        own_s, own_z = self.samples[-1].resume(t, unknowns.item(-1), neighbour.samples[-1])
+        self.point = Point(unknowns, np.append(own_s, s), np.append(own_z, z), t)
 
     def steps(self) -> Iterator[float]:
         gap = float(self.point.s @ self.point.z)
@@ -88,14 +108,14 @@ class InteriorPoint:
             yield gap
 
     def candidate(self) -> Candidate:
-        unknowns, _, z, t = self.point
+        _, _, z, t = self.point
         duals = [
             term.dual(t, z[part]) for term, part in zip(self.samples, self.parts, strict=False)
         ]
         gradient = np.zeros(self.lam)
         if self.cone:
             gradient[: self.design.d] = self.design.normed(self.cone.resistance(z[self.cone_part]))
-        return Candidate(unknowns[: self.lam].copy(), Dual(*np.add.reduce(duals)), gradient)
+        return Candidate(self.x.copy(), Dual(*np.add.reduce(duals)), gradient)
 
     def _step(self, gap: float, bold: bool) -> None:
         solve = self._linearise(gap)
@@ -119,7 +139,8 @@ class InteriorPoint:
 
     def _advance(self, step: Point, gap: float, target: float, bold: bool) -> None:
         kinks = self.samples[-1]
-        safe = length = min(1.0, (0.999 if bold else 0.99) * self._room(step))
+        margin = min(max(target / gap, 1e-6), 1e-3) if bold else 1e-2
+        safe = length = min(1.0, (1 - margin) * self._room(step))
         if bold and safe < 0.9 and isinstance(kinks, Kinks):
             length = max(safe, min(1.0, 9 * safe, 0.95 * self._room(step, self.cone_part)))
         for term in self.terms:
@@ -154,7 +175,9 @@ class InteriorPoint:
         if self.cone:
             part, w = self.cone_part, self.design.normed(unknowns)
             of_cone = self.cone.linearise(w, unknowns.item(self.lam), s[part], stiffness[part])
-        matrix = NewtonMatrix(self.design, len(unknowns), of_samples, of_cone)
+        matrix = NewtonMatrix(
+            self.design, len(unknowns), of_samples, of_cone, self.program.parabola
+        )
         # Where many models tie, as with d > n, x can drift until rounding spoils its scores.
         return matrix.inverse() if self.bold else matrix.careful_inverse(damping=1e-6 * gap)
 
@@ -175,6 +198,8 @@ class InteriorPoint:
         for term in smooth:
             in_t += term.gradient(aim[:0])[0]
         gradient[: self.lam] = self.design.columns @ in_t
+        if parabola := self.program.parabola:
+            gradient[: self.lam] += parabola.hessian @ self.x + parabola.linear
         if self.cone:
             in_w, in_lam = self.cone.gradient(aim[self.cone_part])
             gradient[: self.design.d] += self.design.normed(in_w)

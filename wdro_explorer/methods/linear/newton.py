@@ -38,18 +38,6 @@ class Newton:
         self.x = np.zeros(self.design.size) if start is None else start
         self.t = self.design.offset if start is None else self.design.arguments(start)
         self.t_step = np.zeros_like(self.t)
-        self.before: tuple[float, Array] | None = None
-
-    def continued(self, program: Program) -> "Newton":
-        """The method at another radius, started on the line through the last two answers."""
-        radius, start = self.program.radius, self.x
-        if self.before and self.before[0] < radius:
-            ahead = (program.radius - radius) / (radius - self.before[0])
-            start = start + min(ahead, 2.0) * (start - self.before[1])
-            start[start * self.x <= 0] = 0.0  # a coefficient that reaches 0 usually stays there
-        following = Newton(program, start)
-        following.before = radius, self.x
-        return following
 
     def steps(self) -> Iterator[float]:
         objective = self._objective(self.x, self.t)

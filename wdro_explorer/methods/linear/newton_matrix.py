@@ -13,6 +13,7 @@ from ...problem.checks import Array
 from .algebra import Solve, blocks, gram, inverse_of, inverse_of_factor, inverse_of_wide, triangle
 from .cone import ConeCurvature
 from .design import Design
+from .program import Parabola
 from .terms import Curvature
 
 
@@ -22,6 +23,7 @@ class NewtonMatrix:
     order: int
     samples: Curvature
     cone: ConeCurvature | None
+    parabola: Parabola | None
 
     def inverse(self) -> Solve:
         """The quick way: add the squares up, and take the Cholesky factor."""
@@ -30,6 +32,8 @@ class NewtonMatrix:
         design, samples, d, lam = self.design, self.samples, self.design.d, self.design.size
         matrix = np.zeros((self.order, self.order))
         matrix[:lam, :lam] = gram(design.columns, samples.diagonal)
+        if self.parabola:
+            matrix[:lam, :lam] += self.parabola.hessian
         matrix[-1, -1] = samples.corner
         if samples.shift is not None:
             cross = samples.diagonal * samples.shift
@@ -52,6 +56,7 @@ class NewtonMatrix:
 
     def careful_inverse(self, damping: float) -> Solve:
         """Factor C itself, which keeps twice the digits, and damp steps that change no score."""
+        assert self.parabola is None  # screening is never careful
         design, d, lam = self.design, self.design.d, self.design.size
         dampers = damping * design.spreads**2
         if self.cone and self._is_wide():

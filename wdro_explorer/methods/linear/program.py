@@ -16,8 +16,10 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from ...problem.checks import Array
+from ...problem.cost import p_norm
 from ...problem.losses import LipschitzLoss, SquaredLoss
 from ...problem.problem import Problem
+from ...problem.risk import flip_gains, marginal_gain_per_cost
 from .design import Design
 
 ExactLoss = LipschitzLoss | SquaredLoss
@@ -26,9 +28,19 @@ SMALLEST_GAP = 1e-12
 """No route aims below this gap in the objective, which would only cost it its last digits."""
 
 
+class Parabola(NamedTuple):
+    """½ xᵀ·hessian·x + linear·x."""
+
+    hessian: Array
+    linear: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
-    """`flip_price` is κ where labels can flip, else infinite. In regression κ sets `floor`."""
+    """`flip_price` is κ where labels can flip, else infinite. In regression κ sets `floor`.
+
+    A `parabola` stands in for the smooth part of the loss, which leaves the samples their kinks.
+    """
 
     design: Design
     loss: ExactLoss
@@ -37,6 +49,7 @@ class Program:
     q: float
     flip_price: float
     floor: float
+    parabola: Parabola | None = None
 
     @property
     def power(self) -> int:
@@ -45,6 +58,14 @@ class Program:
     @property
     def has_flips(self) -> bool:
         return self.flip_price < math.inf
+
+    def best_lam(self, x: Array) -> float:
+        """The λ that goes best with the model x."""
+        lam = float(p_norm(self.design.normed(x), self.q))
+        if self.has_flips:
+            gains = flip_gains(self.loss, self.design.arguments(x))
+            return max(lam, marginal_gain_per_cost(gains, self.radius, self.flip_price))
+        return max(lam, self.floor) if self.power == 1 else lam
 
 
 class Dual(NamedTuple):
@@ -69,6 +90,10 @@ class Route(Protocol):
     """A method for the programme."""
 
     name: str
+
+    @property
+    def x(self) -> Array:
+        """The model that the last step reached."""
 
     def steps(self) -> Iterator[float]:
         """Step towards the optimum, yielding an estimate of the gap each time."""

@@ -28,17 +28,25 @@ class Reference:
         design = program.design
         scales, lam_scale = _typical_sizes(program)
         scaled, t, scaled_lam = cp.Variable(design.size), cp.Variable(design.n), cp.Variable()
-        self.x, lam = cp.multiply(scales, scaled), lam_scale * scaled_lam
+        self.model, lam = cp.multiply(scales, scaled), lam_scale * scaled_lam
         self.link = (design.columns.T * scales) @ scaled + design.offset == t
-        self.constraints, self.flipped = [self.link], None
+        self.constraints, self.flipped, self.resistance = [self.link], None, None
+        self.design, self.lam_scale = design, lam_scale
         objective = self._data_term(program, t, lam)
         if program.radius:
-            w = self.x[: design.d]
-            w = design.mixing.inverse_root @ w if design.mixing else w
-            self.constraints.append(_norm(w / lam_scale, program.q) <= scaled_lam)
+            normed = self.model[: design.d] / lam_scale
+            if design.mixing:  # this multiplier shows the certificate which gradient to aim for
+                mixed, normed = design.mixing.inverse_root @ normed, cp.Variable(design.d)
+                self.resistance = normed == mixed
+                self.constraints.append(self.resistance)
+            self.constraints.append(_norm(normed, program.q) <= scaled_lam)
             objective += _penalty(program, lam)
         # Summing over the samples, not averaging, makes the multipliers the slopes themselves.
         self.problem = cp.Problem(cp.Minimize(design.n * objective), self.constraints)
+
+    @property
+    def x(self) -> Array:
+        return np.asarray(self.model.value)
 
     def _data_term(self, program: Program, t: Any, lam: Any) -> Any:
         loss = program.loss
@@ -62,13 +70,17 @@ class Reference:
                 self.problem.unpack(chain.invert(solution, inverse))
             except (cp.SolverError, ValueError):
                 continue
-            if self.x.value is not None:
+            if self.model.value is not None:
                 yield 0.0
 
     def candidate(self) -> Candidate:
         slopes = self.link.dual_value
         flips = np.zeros_like(slopes) if self.flipped is None else self.flipped.dual_value
-        return Candidate(self.x.value, Dual(slopes, flips))
+        design, gradient = self.design, None
+        if self.resistance is not None:
+            in_w = design.normed(self.resistance.dual_value) / (design.n * self.lam_scale)
+            gradient = np.pad(in_w, (0, design.size - design.d))
+        return Candidate(self.x, Dual(slopes, flips), gradient)
 
 
 def _typical_sizes(program: Program) -> tuple[Array, float]:

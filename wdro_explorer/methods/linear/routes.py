@@ -11,6 +11,7 @@ from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
 from .critical import critical_radius
 from .solver import Solver
+from .threads import threads_for
 
 
 def solve(problem: Problem, solver: str, progress: ProgressCallback | None) -> Fit:
@@ -28,9 +29,10 @@ def solve_path(
         if progress:
             progress(Progress(len(fits), len(rising), within.gap))
 
-    for eps in rising:
-        fits[eps] = shared.solve(eps, report if progress else None)
-        report(Progress(1, 1, fits[eps].gap))
+    with threads_for(problem.n, problem.d):  # once, rather than at each radius
+        for eps in rising:
+            fits[eps] = shared.solve(eps, report if progress else None)
+            report(Progress(1, 1, fits[eps].gap))
     return RadiusPath(
         radii, tuple(fits[eps] for eps in radii.tolist()), partial(critical_radius, problem)
     )

@@ -1,8 +1,11 @@
-"""With many samples and a piecewise linear loss, only those near a kink need be seen singly.
+"""With many samples, only those near a kink need be seen singly.
 
 Samples on one piece can be pooled into their mean. By Jensen's inequality that can only lower the
 loss, and it changes nothing while they all stay on that piece. So take a rough model, pool whatever
 lies far from a kink, solve, and pool afresh if any pooled sample has strayed from its piece.
+
+A smooth part of the loss is replaced by its parabola at the rough model, so that each round is also
+one step of Newton's method.
 """
 
 from collections.abc import Callable, Generator, Iterator
@@ -12,11 +15,12 @@ from typing import TypeVar
 import numpy as np
 
 from ...problem.checks import Array, Indices
-from .interior import InteriorPoint
-from .program import Candidate, Dual, Program, Route
+from .algebra import gram
+from .interior import InteriorPoint, Start
+from .program import Candidate, Dual, Parabola, Program, Route
 from .terms import piece_table
 
-ROUNDS = 6
+ROUNDS = 12
 
 Method = TypeVar("Method", bound=Route)
 
@@ -37,51 +41,93 @@ def pilot(program: Program, method: Callable[[Program], Method]) -> Method:
 
 
 def suits_screening(program: Program) -> bool:
-    return program.loss.curvature is None and program.design.n > max(4 * _usual_band(program), 1500)
+    if program.loss.curvature:  # each round costs a Gram matrix of all the samples
+        return program.has_flips and is_tall(program)
+    return program.design.n > max(4 * _usual_band(program), 1500)
+
+
+class Expansion:
+    """The smooth part of the loss to second order, around the arguments `t`."""
+
+    def __init__(self, program: Program, t: Array) -> None:
+        assert program.loss.curvature is not None
+        self.loss, self.design = program.loss, program.design
+        self.curvatures = program.loss.curvature(t)
+        self.slopes_at_0 = program.loss.slope(t) - self.curvatures * t
+
+    def parabola(self) -> Parabola:
+        columns, weights = self.design.columns, self.design.weights
+        linear = columns @ (weights * self.slopes(self.design.offset))
+        return Parabola(gram(columns, weights * self.curvatures), linear)
+
+    def slopes(self, t: Array) -> Array:
+        return self.slopes_at_0 + self.curvatures * t
+
+    def misfit(self, t: Array) -> float:
+        """About how much the parabola's error in the slopes adds to the gap."""
+        errors = self.loss.slope(t) - self.slopes(t)
+        return float(self.design.weights @ (errors**2 / (self.curvatures + np.abs(errors) + 1e-99)))
 
 
 class Screening:
     name = InteriorPoint.name
 
-    def __init__(self, program: Program, rough: InteriorPoint) -> None:
-        self.program, self.design, self.inner = program, program.design, rough
+    def __init__(self, program: Program, start: Start) -> None:
+        self.program, self.design = program, program.design
+        self.start, self.inner = start, start.neighbour
         self.slopes, self.offsets = piece_table(program)
+        self.smooth: Expansion | None = None
+
+    @property
+    def x(self) -> Array:
+        return self.inner.x
 
     def steps(self) -> Iterator[float]:
         from_pilot = self.inner.program.radius == self.program.radius
-        band = _usual_band(self.program) * (1.5 if from_pilot else 0.5)
+        band = _usual_band(self.program) * (1.5 if from_pilot else 1.0)
         strays = np.empty(0, dtype=np.intp)
         for _ in range(ROUNDS):
-            rough = self.inner
             self._pool(int(band), strays)
             new = yield from self._solve_pooled()
+            if new is None:
+                return
             if len(new) > band / 2:  # the band missed the answer, so this round's model is wild
-                self.inner, band = rough, 2.5 * band
+                band *= 2.5
             else:
+                self.start = Start(self.x, self.inner.point.unknowns[-1], self.inner)
                 strays = np.union1d(strays, new)
                 band = max(0.6 * _usual_band(self.program), 4 * len(strays))
-            if not new.size or band > self.design.n / 2:
+            if band > self.design.n / 2:
                 return
 
     def candidate(self) -> Candidate:
         """Each pooled sample takes the dual values of its pool."""
         x, (slopes, flips), gradient = self.inner.candidate()
-        return Candidate(x, Dual(slopes[self.places], flips[self.places]), gradient)
+        slopes = slopes[self.places]
+        if self.smooth:
+            slopes += self.smooth.slopes(self.design.arguments(x))
+        return Candidate(x, Dual(slopes, flips[self.places]), gradient)
 
-    def _solve_pooled(self) -> Generator[float, None, Indices]:
-        """Step until some samples are seen to have strayed, and return those."""
+    def _solve_pooled(self) -> Generator[float, None, Indices | None]:
+        """Step until the pools or the parabola hide more than the gap, and return the strays."""
         next_check = _pilot_error(self.program) / 5  # a bad round need not be finished
         for count, gap in enumerate(self.inner.steps(), 1):
-            if gap < next_check or count % 8 == 0:
-                next_check = 1e-6
-                if (strays := self._strays()).size:
-                    return strays
-            yield gap
-        return np.empty(0, dtype=np.intp)
+            if gap > next_check and count % 8:
+                yield gap
+                continue
+            next_check, t = max(min(gap / 300, 1e-6), 1e-7), self.design.arguments(self.x)
+            shortfalls = self._shortfalls(t)
+            hidden = float(self.design.weights @ shortfalls)
+            hidden += self.smooth.misfit(t) if self.smooth else 0.0
+            yield gap + hidden
+            if hidden > gap:
+                return np.flatnonzero(shortfalls)
+        return None
 
     def _pool(self, band: int, strays: Indices) -> None:
         """Start on a programme of the `band` samples nearest a kink, the strays, and the pools."""
-        design, pieces = self.design, self._pieces()
+        design, t = self.design, self.design.arguments(self.start.x)
+        pieces = self._pieces(t, self.start.lam)
         top = pieces.max(axis=0)
         self.on_top = pieces == top
         clearance = top - np.where(self.on_top, -np.inf, pieces).max(axis=0)
@@ -100,17 +146,21 @@ class Screening:
             np.append(design.offset[near], pools @ design.offset / counts),
             np.append(np.ones(len(near)), counts),
         )
-        self.inner = InteriorPoint(pooled, neighbour=self.inner)
+        del pieces, top, clearance, pools
+        if self.program.loss.curvature:
+            self.smooth = Expansion(self.program, t)
+            pooled = replace(pooled, parabola=self.smooth.parabola())
+        self.inner = InteriorPoint(pooled, start=self.start)
 
-    def _pieces(self) -> Array:
-        """Each piece's height at each sample, for the latest model."""
-        unknowns = self.inner.point.unknowns
-        t = self.design.arguments(unknowns[:-1])
-        return self.slopes[:, :1] * t + (self.slopes[:, 1:] * unknowns[-1] + self.offsets)
+    def _pieces(self, t: Array, lam: float) -> Array:
+        """Each piece's height at each sample."""
+        return self.slopes[:, :1] * t + (self.slopes[:, 1:] * lam + self.offsets)
 
-    def _strays(self) -> Indices:
-        pieces = self._pieces()
-        return np.flatnonzero((self.on_top & (pieces < pieces.max(axis=0) - 1e-9)).any(axis=0))
+    def _shortfalls(self, t: Array) -> Array:
+        """How far each pooled sample's piece now lies below its highest."""
+        pieces = self._pieces(t, self.inner.point.unknowns[-1])
+        pieces -= pieces.max(axis=0)
+        return -(pieces * self.on_top).sum(axis=0)
 
 
 def _usual_band(program: Program) -> int:

@@ -15,6 +15,8 @@ from ...problem.losses import LipschitzLoss, Piece, SquaredLoss
 from .program import Dual, Program
 
 NOTHING = np.empty(0)
+WARM_WIDTH = 0.01
+"""How far inside its inequalities a warm start begins, where a cold one begins at 1."""
 
 
 class Curvature(NamedTuple):
@@ -95,7 +97,7 @@ class Kinks(Term):
         return s.ravel(), (self.weights / (s * (1 / s).sum(axis=0))).ravel()
 
     def resume(self, vector: Array, scalar: float, neighbour: Self) -> tuple[Array, Array]:
-        return self.start(vector, scalar, width=0.02)
+        return self.start(vector, scalar, width=WARM_WIDTH)
 
     def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         """Eliminating a level leaves the covariance of its pieces' slopes, weighted by z/s."""
@@ -199,9 +201,8 @@ class RootMeanSquare(Term):
 
     def resume(self, vector: Array, scalar: float, neighbour: Self) -> tuple[Array, Array]:
         self.u = 0.999 * neighbour.u
-        return np.array([scalar]), np.array(
-            [max(1 - self.weight * float(self.u @ self.u), 0.0) / 2]
-        )
+        spare = 1 - self.weight * float(self.u @ self.u)
+        return np.array([scalar]), np.array([max(spare, 1e-3) / 2])
 
     def linearise(self, vector: Array, scalar: float, s: Array, stiffness: Array) -> Curvature:
         self.t, self.sigma = vector, s[0]
@@ -233,7 +234,7 @@ class RootMeanSquare(Term):
 def sample_terms(program: Program) -> list[Term]:
     if isinstance(program.loss, SquaredLoss):
         return [RootMeanSquare(program)]
-    if program.loss.pieces:
+    if program.loss.pieces or program.parabola:
         return [Kinks(program)]
     return [Smooth(program), Kinks(program)] if program.has_flips else [Smooth(program)]
 

@@ -19,6 +19,9 @@ class Tolerances:
         for name, tolerance in vars(self).items():
             number(name, tolerance, 0)
 
+    def allowed_gap(self, value: float) -> float:
+        return self.objective_atol + self.objective_rtol * abs(value)
+
 
 def certify(
     fit: Any, atoms: Atoms, regime: Regime, tolerances: Tolerances, gamma: float | None = None
@@ -37,7 +40,7 @@ def certify(
     # Above 1 the tolerance is relative, because a large budget cannot be summed more exactly.
     in_ball = transport_cost <= problem.eps + tolerances.feasibility_tol * max(1.0, problem.eps)
     in_support = problem.support is None or problem.support.contains(features).all()
-    is_worst = abs(gap) <= tolerances.objective_atol + tolerances.objective_rtol * abs(fit.value)
+    is_worst = abs(gap) <= tolerances.allowed_gap(fit.value)
     return Distribution(
         sample_pts=(features, None if targets is None else problem.decode(targets)),
         weight=weight,

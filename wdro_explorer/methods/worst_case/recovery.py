@@ -7,7 +7,13 @@ from ...problem.distribution import Distribution
 from ...problem.errors import CertificationError, InputError
 from ..formulation import formulation_of
 from .certifier import Tolerances, certify
-from .escaping import default_anchor, escaping_atoms, gamma_limit, has_escaping_family
+from .escaping import (
+    default_anchor,
+    escaping_atoms,
+    escaping_loss,
+    gamma_limit,
+    has_escaping_family,
+)
 
 SMALLEST_GAMMA = 1e-100
 """Below this the escaping atom's squared distance could overflow."""
@@ -43,8 +49,11 @@ def worst_distribution(
             return candidate
     if escapes:
         anchor = default_anchor(fit)
+        hopeless = tolerances.allowed_gap(fit.value) + 1e-9 * fit.value  # even given rounding
         for attempt in range(attempts):
             trial = max(start * decay**attempt, SMALLEST_GAMMA)
+            if attempt < attempts - 1 and fit.value - escaping_loss(fit, trial, anchor) > hopeless:
+                continue
             candidate = certify(fit, escaping_atoms(fit, trial, anchor), regime, tolerances, trial)
             if candidate.certified:
                 return candidate
