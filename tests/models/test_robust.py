@@ -118,3 +118,12 @@ def test_an_edit_that_would_leave_one_class_is_refused_without_a_trace():
     with pytest.raises(ValueError, match="two classes"):
         editor.delete(2)
     assert (model.problem.n, editor.can_undo) == (3, False)
+
+
+def test_prepared_data_is_set_without_being_read_again(monkeypatch):
+    model, data = wx.RobustModel(sigma="mahalanobis"), wx.load_dataset("diabetes")
+    model.prepare(data)
+    assert model.problem.d == 2
+    monkeypatch.delattr(wx.Dataset, "problem")
+    model.data = data
+    assert (model.problem.d, model.loss, model.problem.sigma) == (10, "ols", "mahalanobis")

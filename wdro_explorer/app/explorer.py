@@ -35,7 +35,7 @@ def explore(model: RobustModel | None = None, view: str = "worst_case") -> "Expl
     """The explorer on `model`, to show in a notebook cell or to mark `.servable()`."""
     if not isinstance(model, RobustModel | None):
         raise InputError("model", f"must be a RobustModel, not {type(model).__name__}")
-    pn.extension("filedropper", inline=True)
+    pn.extension(inline=True)
     exploration = Exploration(model)
     exploration.view = view
     return Explorer(exploration)

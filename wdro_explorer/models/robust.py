@@ -1,5 +1,6 @@
 """The central model: data, a loss and a ball, with the fit and worst case that follow from them."""
 
+import contextlib
 import math
 from collections.abc import Collection
 from typing import Any
@@ -115,6 +116,12 @@ class RobustModel(Settings):
     def worst_case(self) -> Distribution:
         """Q_γ at `gamma_used`, with its audit."""
         return self.derive("worst_case", _candidate, self.fit, self.gamma_used, self.anchor)
+
+    def prepare(self, data: Dataset) -> None:
+        """Do now, on any thread, the slow part of setting `data` to a large table."""
+        values = {name: getattr(self, name) for name in self.names()} | self._resets_for(data)
+        with contextlib.suppress(ValueError):  # setting it will raise this again
+            self._rehearsed = RobustModel(**values | {"data": data, "walled": False})._memory
 
     def check(self) -> None:
         n = self.problem.n

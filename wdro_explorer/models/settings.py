@@ -1,6 +1,5 @@
 """The base of every model: Param state that is always valid, and what is derived from it."""
 
-import contextlib
 import re
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 import param
 
 Derived = TypeVar("Derived")
+Memory = dict[str, tuple[tuple[Any, ...] | None, Any]]
 
 
 class Settings(param.Parameterized):
@@ -19,7 +19,8 @@ class Settings(param.Parameterized):
     def __init__(self, **values: Any) -> None:
         for unknown in values.keys() - set(self.names()):
             raise ValueError(f"{unknown} is not one of the settings {', '.join(self.names())}")
-        self._memory: dict[str, tuple[tuple[Any, ...], Any]] = {}
+        self._memory: Memory = {}
+        self._rehearsed: Memory = {}
         super().__init__(**values)
         self.param.update(self.adjustments(values))
         self.check()
@@ -49,11 +50,12 @@ class Settings(param.Parameterized):
 
     def derive(self, slot: str, make: Callable[..., Derived], *inputs: Any) -> Derived:
         """`make(*inputs)`, computed again only when the inputs differ from last time."""
-        with contextlib.suppress(KeyError):
-            known, result = self._memory[slot]
-            if all(map(_same, known, inputs)):
-                return result
-        result = make(*inputs)
+        for memory in (self._memory, self._rehearsed):
+            known, result = memory.get(slot, (None, None))
+            if known is not None and all(map(_same, known, inputs)):
+                break
+        else:
+            result = make(*inputs)
         self._memory[slot] = inputs, result
         return result
 

@@ -20,6 +20,7 @@ from ..problem.progress import ProgressCallback
 from ..studies.dataset import Dataset
 from ..studies.decisions import WallEffect, wall_effect
 from ..studies.escape import Escape, EscapeCurve, escape_curve, measure_escape
+from ..studies.kernels import FeatureMap, Kernel, kernel_features
 from .editing import Editor
 from .robust import RobustModel
 from .settings import Settings
@@ -149,10 +150,8 @@ def _verdict(
     )
 
 
-def _lifted(linear: Solution, curvature: float) -> tuple[Any, Solution, Solution]:
+def _lifted(linear: Solution, curvature: float) -> tuple[FeatureMap, Solution, Solution]:
     """The map into feature space, and the robust and ordinary problems there."""
-    from ..studies.kernels import Kernel, kernel_features  # loads scikit-learn
-
     features = kernel_features(linear.problem, Kernel(gamma=curvature, n_components=LANDMARKS))
     problem = features.lift(linear.problem)
     return features, Solution(problem), Solution(problem.replace(eps=0, kappa=math.inf))

@@ -111,6 +111,8 @@ class FilesView(View):
 
         def compute(_: ProgressCallback) -> Frame:
             reading = read()
+            if reading and reading.data and reading.data is not current:
+                self.robust.prepare(reading.data)
             shown = reading if reading and reading.table else as_reading(current)
             found = tables.entries(shown, search)
             return Frame(
