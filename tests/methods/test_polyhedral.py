@@ -220,6 +220,19 @@ def test_a_budget_as_small_as_the_solvers_error_is_proved_without_an_intercept(s
     assert fit.value == pytest.approx(wx.solve(free).value, rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", [7, 9, 13, 14, 26, 38, 59, 62, 72, 89, 108])
+def test_a_budget_too_large_to_spend_inside_the_wall_is_proved_without_an_intercept(seed):
+    rng = np.random.default_rng(seed)
+    n, d, loss = rng.integers(3, 12), rng.integers(1, 4), ("svm", "lad")[seed % 2]
+    X = rng.normal(size=(n, d)) + rng.choice([3, 30])
+    y = [1, -1, *rng.choice([-1, 1, -1, -1], n - 2)] if loss == "svm" else rng.normal(5, size=n)
+    ball = {"eps": rng.choice([3, 30]), "p": rng.choice([1, 2, INF])}
+    wall = X.min(axis=0) - rng.choice([0, 0.1, 2], d), X.max(axis=0) + rng.choice([0, 0.1, 2], d)
+    fit = wx.solve(wx.Problem(X, y, loss=loss, fit_intercept=False, support=wall, **ball))
+    assert_proved(fit)
+    assert wx.worst_distribution(fit).expected_loss == pytest.approx(fit.value, rel=1e-5)
+
+
 def test_too_much_data_is_refused_before_any_programme_is_built():
     with pytest.raises(wx.InputError, match="3,001,000 numbers; the limit"):
         wx.solve(wx.Portfolio(np.zeros((3001, 1000))))

@@ -10,6 +10,8 @@ from ...problem.cost import p_norm
 from .pieces import Decision, Pieces, Plan
 
 GAP = 1e-6
+ROUNDING = 1e-13
+"""A slope in w this small counts as 0. When every atom is at the wall, no move can cancel it."""
 
 
 def tolerance(value: float) -> float:
@@ -79,7 +81,7 @@ def floor_of(pieces: Pieces, plan: Plan) -> Floor:
     masses, moves = plan
     constant = float((masses * (pieces.offsets + pieces.t_slopes * (pieces.t or 0.0))).sum())
     gradient = _gradient(pieces, plan)
-    if pieces.w is not None or pieces.on_simplex:
+    if not pieces.w_is_free:
         least = gradient.min() if pieces.w is None else gradient @ pieces.w
         spare = pieces.eps - pieces.spending(plan)
         return Floor(constant + float(least) + pieces.least_lam * spare)
@@ -92,20 +94,33 @@ def floor_of(pieces: Pieces, plan: Plan) -> Floor:
     return Floor(constant, 1 - pieces.eps / spent)
 
 
+def completed(pieces: Pieces, plan: Plan, decision: Decision, allowed: float) -> Plan:
+    """The plan with the further moves that `floor_of` counted on, if its loss needs them."""
+    gradient = _gradient(pieces, plan)
+    if gradient @ decision.w >= -allowed:
+        return plan
+    correction = _cancel(pieces, plan, gradient)
+    moves = plan.moves if correction is None else plan.moves + correction
+    return feasible_plan(pieces, Plan(plan.masses, moves), decision)
+
+
 def levelled(pieces: Pieces, plan: Plan) -> Plan:
     """The plan made indifferent to w by shifting each sample's mass among its pieces.
 
-    Unlike further moves this costs no budget, which matters when ε is as small as the solver's
-    error. It is the least relative shift that keeps the flipped mass and the slope in t.
+    Unlike further moves this needs no room and hardly any budget, which matters when all atoms are
+    at the wall or ε is as small as the solver's error. It is the least relative shift that keeps
+    the flipped mass and the slope in t. Atoms stay where they are, and slivers keep their moves.
     """
     masses, shape = plan.masses, plan.masses.shape
     kept = [pieces.flips, np.broadcast_to(pieces.t_slopes * (pieces.t is None), shape)]
-    effects = np.dstack([pieces.slopes[:, None] * pieces.X[:, None], *kept])
+    steps = plan.moves / np.where(len(masses) * masses > 1e-6, masses, np.inf)[..., None]
+    effects = np.dstack([pieces.slopes[:, None] * (pieces.X[:, None] + steps), *kept])
     effects -= len(masses) * (masses[..., None] * effects).sum(axis=1, keepdims=True)
     roots = np.sqrt(masses)
     system = (roots[..., None] * effects).reshape(masses.size, -1).T
     shifts = np.linalg.lstsq(system, np.append(-_gradient(pieces, plan), [0, 0]))[0]
-    return Plan(np.maximum(masses + roots * shifts.reshape(shape), 0.0), plan.moves)
+    gained = np.maximum(roots * shifts.reshape(shape), -masses)
+    return Plan(masses + gained, plan.moves + gained[..., None] * steps)
 
 
 def _gradient(pieces: Pieces, plan: Plan) -> Array:
@@ -140,6 +155,6 @@ def _cancel(pieces: Pieces, plan: Plan, gradient: Array) -> Array | None:
     usable = np.clip(left, 0.0, masses + np.abs(plan.moves) + np.abs(gradient))
     usable *= pieces.movable[..., None]
     capacity = np.abs(pieces.slopes) @ usable.sum(axis=0)
-    if (np.abs(gradient) > capacity + 1e-15).any():  # the allowance is the gradient's rounding
+    if (np.abs(gradient) > capacity + ROUNDING).any():
         return None
     return ways * usable * np.minimum(np.abs(gradient) / np.maximum(capacity, 1e-300), 1.0)

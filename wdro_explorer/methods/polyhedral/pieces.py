@@ -72,6 +72,10 @@ class Pieces:
         """Whether a move's cost is a sum over the features."""
         return self.X.shape[1] == 1 or (self.cost.p == 1 and self.cost.metric.is_diagonal)
 
+    @property
+    def w_is_free(self) -> bool:
+        return self.w is None and not self.on_simplex
+
     def levels(self, w: Array, t: float) -> Array:
         """Each piece's loss at each sample, or −∞ where it is not offered."""
         levels = np.outer(self.X @ w, self.slopes) + t * self.t_slopes + self.offsets

@@ -62,8 +62,7 @@ class _Evidence:
             self.value, self.decision = value, feasible
         plan = bounds.feasible_plan(self.pieces, plan, feasible)
         self._add_plan(plan, feasible)
-        is_free = self.pieces.w is None and not self.pieces.on_simplex
-        if is_free and self.value - self.lower_bound > bounds.tolerance(self.value):
+        if self.pieces.w_is_free and self.value - self.lower_bound > bounds.tolerance(self.value):
             levelled = bounds.levelled(self.pieces, plan)
             self._add_plan(bounds.feasible_plan(self.pieces, levelled, feasible), feasible)
 
@@ -86,7 +85,10 @@ class _Evidence:
             value = bounds.upper_bound(self.pieces, decision)
             allowed = bounds.tolerance(value)
             if value - self.lower_bound <= allowed and value - self.value <= allowed / 10:
-                return Answer(decision, self.plan, value, min(self.lower_bound, value))
+                plan = self.plan
+                if self.pieces.w_is_free:
+                    plan = bounds.completed(self.pieces, plan, decision, allowed)
+                return Answer(decision, plan, value, min(self.lower_bound, value))
         return None
 
 
