@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .decisions import DecisionsModel
 
 SHOWN = 15
+WHOLE = 0.995
+"""A share of an image's mass above this is told as all of it."""
 
 
 def radius_unit(p: float) -> float:

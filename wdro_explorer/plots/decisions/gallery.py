@@ -5,7 +5,7 @@ from bokeh.colors import RGB
 from bokeh.models import DataRange1d
 from numpy.typing import NDArray
 
-from ...models.decisions_images import SHOWN, ImagesScene
+from ...models.decisions_images import SHOWN, WHOLE, ImagesScene
 from ...problem.checks import Array
 from .. import style
 from .parts import source
@@ -78,7 +78,7 @@ def _inked(amounts: Array, colour: str) -> NDArray[np.uint32]:
 def _caption(scene: ImagesScene, index: int) -> str:
     images = scene.images
     digit, share = images.label_before[index], images.share[index]
-    part = "" if share > 0.995 else f" ({share:.0%} of its mass)"
+    part = "" if share > WHOLE else f" ({share:.0%} of its mass)"
     if index in scene.flipped:
         return f"{digit}, label flipped to {images.label_after[index]}{part}"
     if index not in scene.redrawn:

@@ -4,7 +4,7 @@ import numpy as np
 from markupsafe import Markup
 
 from ....models.decisions import DecisionsModel
-from ....models.decisions_images import ImagesScene
+from ....models.decisions_images import WHOLE, ImagesScene
 from ....plots.decisions.gallery import Gallery
 from ...widgets.layout import box
 from ...widgets.readout import table, table_row, tag
@@ -30,7 +30,7 @@ class ImagesTopic:
 
     def describe(self, scene: ImagesScene) -> list[object]:
         problem, redrawn, flipped = scene.fit.problem, len(scene.redrawn), len(scene.flipped)
-        subset = f"the first {problem.n} threes and eights"
+        images, subset = scene.images, f"the first {problem.n} threes and eights"
         if not scene.fit.theta.any():
             why = f"With this budget no use of the pixels of {subset} beats a constant guess."
             return [tag("b", "The model has given up. "), why, " Lower ε or raise κ."]
@@ -42,7 +42,8 @@ class ImagesTopic:
             * bool(redrawn),
             " It relabels those that the model is surest of." * bool(flipped),
         ]
-        opening = tag("b", f"The adversary {' and '.join(deeds)} of {subset}.")
+        partly = ", some only in part" * bool((images.share[images.most_changed] < WHOLE).any())
+        opening = tag("b", f"The adversary {' and '.join(deeds)} of {subset}{partly}.")
         return [opening, *reasons, " The most changed come first."]
 
     def tabulate(self, scene: ImagesScene) -> Markup:

@@ -38,8 +38,8 @@ def _faults(lanes: dict[str, Lane]) -> list[object]:
         names = [name for name, lane in lanes.items() if lane.status.state == state]
         listed, causes = _listed(names), [lanes[name].status.cause for name in names]
         heading = f"{listed[0].upper()}{listed[1:]}: {state}. "
-        whose = f"For {TITLES[names[0]]}: " if len(set(causes)) > 1 else ""
-        parts += [tag("span", heading, kind="bad"), whose, causes[0], " "]
+        whose = f" (Figures for {TITLES[names[0]]}.)" if len(set(causes)) > 1 else ""
+        parts += [tag("span", heading, kind="bad"), causes[0], whose, " "]
     return parts
 
 
