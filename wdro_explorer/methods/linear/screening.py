@@ -109,7 +109,7 @@ class Screening:
         return Candidate(x, Dual(slopes, flips[self.places]), gradient)
 
     def _solve_pooled(self) -> Generator[float, None, Indices | None]:
-        """Step until the pools or the parabola hide more than the gap, and return the strays."""
+        """Step until the pools or the parabola are seen to mislead, and return the strays."""
         next_check = _pilot_error(self.program) / 5  # a bad round need not be finished
         for count, gap in enumerate(self.inner.steps(), 1):
             if gap > next_check and count % 8:
@@ -120,8 +120,10 @@ class Screening:
             hidden = float(self.design.weights @ shortfalls)
             hidden += self.smooth.misfit(t) if self.smooth else 0.0
             yield gap + hidden
-            if hidden > gap:
-                return np.flatnonzero(shortfalls)
+            strays = np.flatnonzero(shortfalls > 1e-9)
+            # Near w = 0 most samples stray, but by less and less. A few are best mended at once.
+            if hidden > gap or 0 < len(strays) < self.inner.design.n / 2:
+                return strays
         return None
 
     def _pool(self, band: int, strays: Indices) -> None:
