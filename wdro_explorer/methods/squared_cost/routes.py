@@ -49,12 +49,16 @@ def solve(problem: Problem, solver: str, progress: ProgressCallback | None) -> F
 def solve_path(
     problem: Problem, radii: Array, solver: str, progress: ProgressCallback | None
 ) -> RadiusPath[Fit]:
-    fits = []
-    for eps in radii:
-        fits.append(solve(problem.replace(eps=eps), solver, None))
+    fits: list[Fit] = []
+
+    def report(_: object = None) -> None:
         if progress:
             progress(Progress(len(fits), len(radii)))
-    return RadiusPath(radii, tuple(fits), _critical_radius(problem, fits))
+
+    for eps in radii:
+        fits.append(solve(problem.replace(eps=eps), solver, None))
+        report()
+    return RadiusPath(radii, tuple(fits), _critical_radius(problem, fits, report))
 
 
 def _certified(frame: Frame, report: ProgressCallback) -> Fit:
@@ -145,7 +149,7 @@ def _fit_at(frame: Frame, vector: Array) -> Fit:
     return evaluate(frame.problem, theta, intercept)
 
 
-def _critical_radius(problem: Problem, fits: list[Fit]) -> float | None:
+def _critical_radius(problem: Problem, fits: list[Fit], report: ProgressCallback) -> float | None:
     """In closed form where labels stay. Where they flip, by bisection to 1%."""
     frame = Frame(problem)
     if frame.target_growth or not problem.loss.convex:
@@ -159,7 +163,7 @@ def _critical_radius(problem: Problem, fits: list[Fit]) -> float | None:
     high = min([problem.kappa / 2, *(fit.problem.eps for fit in fits if not fit.theta.any())])
     while high > max(1.01 * low, 1e-9 * problem.kappa):
         middle = math.sqrt(low * high) if low else high / 8
-        if solve(problem.replace(eps=middle), "auto", None).theta.any():
+        if solve(problem.replace(eps=middle), "auto", report).theta.any():
             low = middle
         else:
             high = middle
