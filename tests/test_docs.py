@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.browser import ROOT
-from tests.explorer import without_loop
+from wdro_explorer.app.worker import jobs_in_place
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
     text, namespace = page.read_text(encoding="utf-8"), {}
     monkeypatch.chdir(tmp_path)
-    with without_loop():
+    with jobs_in_place():
         for example in re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
             exec(compile(example, str(page), "exec"), namespace)
     links = re.findall(r"\]\((?!http)([^)#]+)", text)

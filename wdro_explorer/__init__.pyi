@@ -36,7 +36,6 @@ from .studies.decisions import classic_returns as classic_returns
 from .studies.decisions import demand_sample as demand_sample
 from .studies.decisions import digits_problem as digits_problem
 from .studies.decisions import stock_returns as stock_returns
-from .studies.decisions import sweep_wall as sweep_wall
 from .studies.decisions import wall_around as wall_around
 from .studies.decisions import wall_effect as wall_effect
 from .studies.decisions import worst_images as worst_images

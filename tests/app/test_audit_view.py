@@ -10,11 +10,12 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
 from wdro_explorer.app.exploration import Exploration
 from wdro_explorer.app.lessons.audit import LESSONS
 from wdro_explorer.app.saving import restore, save
 from wdro_explorer.app.views.audit import downloads
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.models.audit import AuditModel
 from wdro_explorer.plots.numbers import short
 
@@ -23,7 +24,7 @@ PICTURES = ("risk", "adversary", "stress", "shift")
 
 @pytest.fixture(autouse=True)
 def in_place():
-    with without_loop():
+    with jobs_in_place():
         yield
 
 

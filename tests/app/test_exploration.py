@@ -117,3 +117,13 @@ def test_names_and_labels_that_hold_html_stay_text():
     view = Explorer(Exploration(wx.RobustModel(data=data))).current
     assert "&lt;script&gt;" in view.tables.html
     assert "<script" not in view.tables.html + view.sentence.html + view.notice.html
+
+
+def test_what_was_stored_in_format_1_opens_whole():
+    linked, complaints = opened((STORED / "link_v1.txt").read_text().strip())
+    assert complaints == []
+    assert linked.robust.fit.value == pytest.approx(0.15917306, rel=2e-6)
+    content = (STORED / "exploration_v1.json").read_bytes()
+    restore(saved := Exploration(), content)
+    assert saved.texts().items() >= json.loads(content)["settings"].items()
+    assert saved.robust.fit.value == pytest.approx(0.18576875, rel=2e-6)

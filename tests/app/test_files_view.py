@@ -9,9 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
 from wdro_explorer.app.saving import save
 from wdro_explorer.app.widgets.dropper import Dropper
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.plots.numbers import short
 from wdro_explorer.studies.files import limits
 
@@ -37,7 +38,7 @@ def csv(frame, **options):
 
 @pytest.fixture
 def view():
-    with without_loop():
+    with jobs_in_place():
         yield opened("view=files").current
 
 

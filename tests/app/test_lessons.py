@@ -2,6 +2,7 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import wdro_explorer as wx
 from wdro_explorer.app.exploration import Exploration
@@ -84,3 +85,11 @@ def test_wall():
     exploration.robust.wall, view.hold = 0.1, False
     refitted = view.scene()(None).verdict
     assert not refitted.wall.binds and not refitted.fit.theta.any()
+
+
+def test_the_menu_and_the_card_follow_a_lesson_into_another_view(visit):
+    visitor = visit()
+    visitor.choose("Lesson", "tangent")
+    expect(visitor.page.locator(".card")).to_contain_text(LESSONS["tangent"].title)
+    expect(visitor.sentence()).to_contain_text("fragility", ignore_case=True)
+    expect(visitor.control("Lesson")).to_have_value("tangent")

@@ -5,14 +5,15 @@ import pytest
 from playwright.sync_api import expect
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.models.radius import candidate_kappas
 from wdro_explorer.plots.numbers import short
 
 
 @pytest.fixture
 def radius():
-    with without_loop():
+    with jobs_in_place():
         yield lambda query="": opened(f"view=radius&{query}").current
 
 

@@ -15,11 +15,12 @@ from bokeh.models import ColumnDataSource
 from playwright.sync_api import expect
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
 from wdro_explorer.app.address_bar import link_query
 from wdro_explorer.app.exploration import Exploration
 from wdro_explorer.app.saving import restore, save
 from wdro_explorer.app.widgets.control import Control
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.plots.numbers import short
 
 STEPS = int(os.environ.get("WALK_STEPS", 120))
@@ -85,7 +86,7 @@ def check(explorer):
 
 def test_a_walk_without_a_browser(caplog):
     rng, trail = random.Random(SEED), []
-    with without_loop():
+    with jobs_in_place():
         explorer = opened()
         for step in range(STEPS):
             before = link_query(explorer.exploration)
@@ -126,6 +127,7 @@ def test_a_walk_in_the_browser_ends_on_the_librarys_numbers(visit, seed):
     expect(page).to_have_url(re.compile("lesson=none"))
     visitor.choose("Lesson", "flips")
     expect(page).to_have_url(re.compile("view=worst_case.*lesson=flips"))
+    expect(visitor.control("Lesson")).to_have_value("flips")
     settings = dict(parse_qsl(page.url.partition("?")[2]))
     assert settings.pop("v") == "1"
     assert (exploration := Exploration()).apply(settings) == []

@@ -5,7 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.models.sgd import SgdModel
 from wdro_explorer.plots.numbers import short
 
@@ -14,7 +15,7 @@ from wdro_explorer.plots.numbers import short
 def view_at(monkeypatch):
     monkeypatch.setattr("wdro_explorer.app.views.sgd.view.FRAME_SECONDS", 0)
     monkeypatch.setattr("wdro_explorer.app.views.sgd.view.OPENING_STEPS", 100)
-    with without_loop():
+    with jobs_in_place():
         yield lambda query="": opened(f"view=sgd&{query}").current
 
 

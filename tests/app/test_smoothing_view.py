@@ -5,16 +5,17 @@ import pytest
 from playwright.sync_api import expect
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
 from wdro_explorer.app.lessons.smoothing import LESSONS
 from wdro_explorer.app.views.smoothing.controls import BETA_STOPS, EXAMPLE_TITLES
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.plots.numbers import short
 from wdro_explorer.studies.laboratory import EXAMPLES
 
 
 @pytest.fixture
 def view():
-    with without_loop():
+    with jobs_in_place():
         yield opened("view=smoothing").current
 
 
@@ -46,7 +47,7 @@ def test_only_the_showing_picture_is_built_and_idle_controls_say_why(view):
 
 
 def test_the_kink_lesson():
-    with without_loop():
+    with jobs_in_place():
         model = opened(LESSONS["kink"].settings).current.model
         scene = model.scene()(None)
         kink = scene.readings.kink

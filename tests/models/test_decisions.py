@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 import wdro_explorer as wx
-from tests.explorer import opened, without_loop
+from tests.explorer import opened
 from wdro_explorer.app.exploration import Exploration
 from wdro_explorer.app.saving import restore, save
+from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.models import decisions_experiment
 from wdro_explorer.models.decisions import DecisionsModel
 from wdro_explorer.plots.numbers import short
@@ -18,7 +19,7 @@ PRICES = b"Date;<b>A</b>;$$B$$\n2024-01-22;99;52\n2024-01-15;110;50\n2024-01-08;
 
 @pytest.fixture(autouse=True)
 def in_place():
-    with without_loop():
+    with jobs_in_place():
         yield
 
 

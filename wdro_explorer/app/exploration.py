@@ -81,10 +81,10 @@ class Exploration(Settings):
             model.update(**{name: model.param[name].default for name in model.names()})
 
     def open_lesson(self, name: str | None) -> None:
+        self.lesson = name
         if name is not None:
             self.reset()
             self.apply(dict(parse_qsl(LESSONS[name].settings)))
-        self.lesson = name
 
     def _models(self) -> list[tuple[str, Settings]]:
         """The page comes last, so that a view opens on settings that are already in place."""

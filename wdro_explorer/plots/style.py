@@ -25,6 +25,7 @@ BAND = "#eff2f7"
 PAPER = "#fefefe"
 DARK = {INK: "#e9edf4", MUTED: "#a5aebf", GRID: "#353d4c", BAND: "#222936", PAPER: "#161b24"}
 
+SEE_THROUGH = ":host { background: none !important; }"
 FONT = "Inter, system-ui, sans-serif"
 
 
@@ -37,7 +38,7 @@ def new_figure(name: str, **options: Any) -> Any:
 def dress(plot: Any) -> Any:
     """Give any Bokeh figure the shared look. Call it again after adding a legend."""
     plot.update(background_fill_color=PAPER, border_fill_color=PAPER, outline_line_color=None)
-    plot.toolbar.update(logo=None, autohide=True)
+    plot.toolbar.update(logo=None, autohide=True, stylesheets=[SEE_THROUGH])
     plot.update(toolbar_location="right", toolbar_inner=True)
     plot.grid.grid_line_color = GRID
     for axis in plot.axis:

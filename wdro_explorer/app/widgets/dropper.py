@@ -54,6 +54,3 @@ class Dropper(JSComponent):
         if offset + len(data) >= size:
             content, self._chunks = b"".join(self._chunks), []
             self._receive(name, content)
-
-
-dropper = Dropper

@@ -4,12 +4,11 @@ from .experiment import ClassicExperiment, classic_experiment
 from .images import WorstImages, digits_problem, worst_images
 from .markets import classic_returns, demand_sample, stock_returns, true_cost, true_optimum
 from .outcomes import WorstScenarios, worst_scenarios
-from .wall import WallEffect, WallSweep, sweep_wall, wall_around, wall_effect
+from .wall import WallEffect, wall_around, wall_effect
 
 __all__ = [
     "ClassicExperiment",
     "WallEffect",
-    "WallSweep",
     "WorstImages",
     "WorstScenarios",
     "classic_experiment",
@@ -17,7 +16,6 @@ __all__ = [
     "demand_sample",
     "digits_problem",
     "stock_returns",
-    "sweep_wall",
     "true_cost",
     "true_optimum",
     "wall_around",

@@ -1,20 +1,15 @@
 """What a wall around the data takes from the adversary."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike
 
 from ...methods.solving import evaluate, solve
 from ...methods.worst_case.recovery import worst_distribution
 from ...problem.ball import Ball
-from ...problem.checks import Array, finite_array, number
-from ...problem.errors import InputError
+from ...problem.checks import Array, number
 from ...problem.kinds import require_kind
 from ...problem.metric import spreads
-from ...problem.progress import Progress, ProgressCallback
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,15 +24,6 @@ class WallEffect:
     value: float
     unbounded_value: float
     mass_on_wall: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class WallSweep:
-    """The optimal value with the wall at each of `margins`, and with no wall."""
-
-    margins: Array = field(repr=False)
-    values: Array = field(repr=False)
-    unbounded_value: float
 
 
 def wall_around(problem: Any, margin: float) -> tuple[Array, Array]:
@@ -64,19 +50,3 @@ def wall_effect(fit: Any) -> WallEffect:
         unbounded_value=unbounded.value,
         mass_on_wall=float(weight @ stopped.any(axis=1)),
     )
-
-
-def sweep_wall(
-    problem: Any, margins: ArrayLike, *, progress: ProgressCallback | None = None
-) -> WallSweep:
-    """Solve with `wall_around` at each margin, in place of the problem's own support."""
-    grid = finite_array("margins", margins)
-    if grid.ndim != 1:
-        raise InputError("margins", "must be a flat list of numbers")
-    values = []
-    for margin in grid:
-        values.append(solve(problem.replace(support=wall_around(problem, margin))).value)
-        if progress:
-            progress(Progress(len(values), len(grid)))
-    unbounded = solve(problem.replace(support=None)).value
-    return WallSweep(margins=grid, values=np.array(values), unbounded_value=unbounded)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ....models.decisions import DecisionsModel
 from ....models.decisions_markets import from_file
-from ...widgets.dropper import Refuser, dropper
+from ...widgets.dropper import Dropper, Refuser
 from ...worker import Job
 
 
@@ -15,7 +15,7 @@ class Upload:
         self._model, self._wake = model, wake
         self._file: tuple[str, bytes] | None = None
         self._unread = False
-        self.zone = dropper("Your own returns or prices", self.receive, refuse)
+        self.zone = Dropper("Your own returns or prices", self.receive, refuse)
 
     def receive(self, name: str, content: bytes) -> None:
         self._file = name, content
