@@ -22,9 +22,9 @@ def main() -> None:
         visitor = Visitor(launch(playwright), server.url).open()
         for label, value in SCRIPT:
             visitor.type(label, value)
-            visitor.page.wait_for_timeout(500)
+            visitor.page.wait_for_timeout(700)
             frames.append(Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB"))
-    palette = frames[0].quantize(128, Image.Quantize.FASTOCTREE)
+    palette = frames[-1].quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [900] + [170] * (len(rest) - 1) + [1500]
     first.save(

@@ -130,5 +130,6 @@ def test_a_walk_in_the_browser_ends_on_the_librarys_numbers(visit, seed):
     expect(visitor.control("Lesson")).to_have_value("flips")
     settings = dict(parse_qsl(page.url.partition("?")[2]))
     assert settings.pop("v") == "1"
-    assert (exploration := Exploration()).apply(settings) == []
+    exploration = Exploration()
+    assert exploration.apply(settings) == []
     expect(visitor.number("value")).to_have_text(expected_value(exploration))

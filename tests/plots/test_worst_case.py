@@ -62,3 +62,9 @@ def test_numbers_read_naturally():
     values = [0, 0.04123, -1250.4, 3.14e-7, 1e-6, 0.99996, inf]
     assert list(map(short, values)) == ["0", "0.0412", "−1,250", "3.14×10⁻⁷", "10⁻⁶", "1", "∞"]
     assert [text for _, text in round_ticks(1000.01, 1000.11)][:2] == ["1,000.02", "1,000.04"]
+
+
+def test_an_arrow_keeps_its_true_direction_inside_the_box():
+    atoms = lay_out(scene_of(p=1, gamma=1e-4)).sources["atoms"]
+    assert atoms["bend_y"] == pytest.approx(atoms["from_y"])
+    assert 1.2 < atoms["bend_x"][0] < 1.35 < atoms["x"][0]

@@ -64,7 +64,9 @@ class View(Viewer):
             field.control.param.watch(lambda _: self._mark(), "error")
         self._main = box("main", self.sentence, self.notice, *main)
         sides = [box("aside", *aside)] if aside else []
-        self._page = box("view" if aside else "view unsided", box("controls", *controls), self._main, *sides)
+        self._page = box(
+            "view" if aside else "view unsided", box("controls", *controls), self._main, *sides
+        )
 
     def __panel__(self) -> Any:
         return self._page

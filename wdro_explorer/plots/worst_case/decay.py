@@ -60,7 +60,8 @@ class DecayPlot:
 
     def _frame(self, points: np.ndarray) -> None:
         """Move an axis only in big steps, since each move lays the figure out again."""
-        largest = 10.0 ** np.ceil(np.log10(points[0, 0]))
-        self.figure.x_range.update(start=2 * largest, end=largest * 5e-7)
-        top = np.nanmax(points[1:], initial=1e10)
-        self.figure.y_range.end = 10.0 ** (5 * np.ceil(np.log10(top) / 5))
+        first, last = np.ceil(np.log10(points[0, 0])), np.floor(np.log10(points[0, -1]) + 1e-9)
+        self.figure.x_range.update(start=2 * 10.0**first, end=10.0**last / 2)
+        low, high = np.nanmin(points[1:], initial=1e-10), np.nanmax(points[1:], initial=1e10)
+        bottom, top = np.floor(np.log10(low) / 5), np.ceil(np.log10(high) / 5)
+        self.figure.y_range.update(start=1e5**bottom, end=1e5**top)

@@ -12,7 +12,7 @@ from ...problem.metric import spreads
 from ..numbers import round_ticks, short
 from ..style import NEGATIVE, POSITIVE
 from .curves import draw_curves
-from .lens import HALF_SIZE, Lens, lens_around
+from .lens import HALF_SIZE, Lens, in_box, lens_around
 from .plane import Plane, choose_plane
 
 MOST_DRAWN = 1500
@@ -97,14 +97,20 @@ def _samples_and_atoms(
     stays = np.bincount(slot, weight * ~changed, minlength=len(rows)) * problem.n
     size = float(np.clip(13 - len(rows) ** 0.5 / 3.5, 5, 11))
 
-    start, end = positions[slot[changed]], lens.show(plane.project(features, targets)[changed])
-    step = end - start
+    start, destinations = positions[slot[changed]], plane.project(features, targets)[changed]
+    end, bend = lens.show(destinations), lens.bend(start, destinations)
+    step = bend - start
     lengths = np.hypot(*step.T)
     sizes = size * (0.25 + 0.75 * (weight[changed] * problem.n) ** 0.2)
     flipped = (retargeted & problem.loss.classifies)[changed]
     samples = _xy(positions) | _marks(problem.targets[rows], problem.loss.classifies)
     samples |= {"row": rows.astype(np.int32), "size": np.full(len(rows), size, dtype=np.float32)}
-    atoms = _xy(end) | _xy(start, "from") | _marks(targets[changed], problem.loss.classifies)
+    atoms = (
+        _xy(end)
+        | _xy(start, "from")
+        | _xy(bend, "bend")
+        | _marks(targets[changed], problem.loss.classifies)
+    )
     atoms |= {
         "row": source[changed].astype(np.int32),
         "size": sizes.astype(np.float32),
@@ -115,22 +121,24 @@ def _samples_and_atoms(
         **_xy(start + 0.55 * step, "head"),
     }
     escapes = scene.kernel is None and scene.escape is not None and scene.escape.mass > 0
+    last = slice(-1, None) if escapes else slice(0)
     return {
         "samples": samples | {"stays": np.round(stays, 2).astype(np.float32)},
         "atoms": atoms,
-        "escaping": _escaping(end[-1:], weight[-1]) if escapes else _escaping(end[:0], 0.0),
+        "escaping": _escaping(end[last], start[last], bend[last], weight[-1]),
     }
 
 
-def _escaping(position: Array, mass: float) -> Columns:
-    """The ring round the escaping atom, and its label on the side that has room."""
+def _escaping(position: Array, start: Array, bend: Array, mass: float) -> Columns:
+    """The ring round the escaping atom, and its label on the side away from its arrow."""
+    came_from = np.where(in_box(position), start[:, 1], bend[:, 1])
     x, y = position.T.tolist()
     return {
         "x": x,
         "y": y,
         "text": [f"mass {short(mass, 2)}" for _ in x],
         "anchor": ["center_left" if across < 0 else "center_right" for across in x],
-        "label_y": [up + (0.11 if up < 0 else -0.11) * (1 if abs(up) > 1.1 else -1) for up in y],
+        "label_y": (y + np.where(y < came_from, -0.11, 0.11)).tolist(),
     }
 
 

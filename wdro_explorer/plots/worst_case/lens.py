@@ -31,6 +31,19 @@ class Lens:
         boxes = np.maximum(_boxes(natural), 1.0)
         return natural * (squeezed(boxes) / boxes)[:, None]
 
+    def bend(self, start: Array, points: Array) -> Array:
+        """Where each move, from a drawn `start` to a true point, ends or leaves the box."""
+        ends = (points - self.centre) / self.units
+        far = ~in_box(ends)
+        steps = ends[far] - start[far]
+        directions = steps / np.maximum(np.hypot(*steps.T), 1e-300)[:, None]
+        lengths = np.linspace(0, 2 * np.hypot(*HALF_SIZE), 60)
+        inside = in_box(start[far, None] + lengths[:, None] * directions[:, None])
+        ends[far] = (
+            start[far] + directions * lengths[np.maximum(inside.argmin(axis=1) - 1, 0), None]
+        )
+        return ends
+
     def locate(self, x: float, y: float) -> Array:
         """The point drawn at (x, y), which is first pulled back to half way across the band."""
         shown = np.array([x, y])

@@ -11,14 +11,15 @@ from .lens import BAND, HALF_SIZE, outline, squeezed
 
 COLUMNS = {
     "samples": "x y colour marker size stays row",
-    "atoms": "x y from_x from_y head_x head_y colour marker size flip head angle ink row",
+    "atoms": "x y from_x from_y bend_x bend_y head_x head_y "
+    "colour marker size flip head angle ink row",
     "escaping": "x y text anchor label_y",
     "curves": " ".join(f"{c}_x {c}_y" for c in ("robust", "ordinary", "pinned", "ball", "wall")),
     "grid": "x0 y0 x1 y1",
     "ticks": "x y text anchor",
     "focus": "x y",
 }
-EVERY_FRAME = ("atoms", "escaping", "curves", "focus")
+EVERY_FRAME = ("atoms", "escaping", "focus")
 # The browser reports the hovered row only when it changes, not on every mouse move.
 REPORT_HOVER = """
 const rows = sources.flatMap((source) => source.inspected.indices.map((i) => source.data.row[i]))
@@ -119,7 +120,8 @@ class WorstCasePicture:
         atoms, mark = sources["atoms"], {"marker": "marker", "size": "size", "fill_color": "colour"}
         hollow = {"fill_color": None, "line_color": red, "line_width": 2}
         arrows = {"source": atoms, "color": red, "alpha": "ink"}  # fainter when they are many
-        plot.segment("from_x", "from_y", "x", "y", **arrows, line_width=1.5)
+        plot.segment("from_x", "from_y", "bend_x", "bend_y", **arrows, line_width=1.5)
+        plot.segment("bend_x", "bend_y", "x", "y", **arrows, line_width=1.5, line_dash="dotted")
         plot.scatter("head_x", "head_y", "head", "angle", **arrows, marker="triangle")
         hoverable = [
             plot.scatter(
