@@ -52,7 +52,7 @@ class History:
 
 def convergence_rate(steps: Array | Indices) -> Array:
     """log N/√N, the shape of Proposition 2.5's bound, held at its peak for the first steps."""
-    held = np.maximum(steps, np.e**2)
+    held = np.maximum(steps, np.exp(2))
     return np.log(held) / np.sqrt(held)
 
 
