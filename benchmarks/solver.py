@@ -1,6 +1,6 @@
 """Time the linear solver: against its peers, along a path of radii, and as the data grows.
 
-python -m benchmarks.solver [dro] [l1] [worst] [path] [scale]
+python -m benchmarks.solver [dro] [l1] [worst] [path] [tall] [scale]
 
 With no names it runs them all, which takes about ten minutes, nearly all of it `dro`'s.
 """
@@ -9,6 +9,7 @@ import argparse
 import math
 import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from statistics import geometric_mean
 
@@ -38,6 +39,18 @@ def _path_cost(n: int, d: int, ball: dict) -> tuple[float, float]:
     cold, _ = timed(lambda: [wx.solve(wx.Problem(X, y, **each)) for each in apart], budget=0.05)
     shared, path = timed(lambda: wx.solve_path(wx.Problem(X, y, **ball), RADII), budget=0.05)
     return shared / (cold / len(apart)), max(map(relative_gap, path))
+
+
+def tall_rows() -> Iterator[Row]:
+    """Seconds for 30 radii on many rows. At the smallest, a finite κ flips one label in 2,000."""
+    radii = np.geomspace(1e-3, 1, 30)
+    for kappa in (2.0, math.inf):
+        problems = (
+            wx.Problem(*sample(loss, 200_000, 20), loss=loss, kappa=kappa) for loss in EXACT
+        )
+        runs = [timed(partial(wx.solve_path, problem, radii)) for problem in problems]
+        gap = max(relative_gap(fit) for _, path in runs for fit in path)
+        yield kappa, *(f"{seconds:.2f}" for seconds, _ in runs), f"{gap:.0e}"
 
 
 def scale_rows() -> Iterator[Row]:
@@ -85,6 +98,7 @@ TABLES = {
         _with_peers("l1_rows"),
     ),
     "path": (["n × d", *EXACT, "All", "Our gap"], path_rows()),
+    "tall": (["κ", *EXACT, "Our gap"], tall_rows()),
     "scale": (["Loss", "κ", "10⁵ rows, s", "10⁶ rows, s", "Ratio", "Memory", "Gap"], scale_rows()),
 }
 

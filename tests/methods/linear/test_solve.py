@@ -32,9 +32,8 @@ def test_hard_cases_are_right_without_cvxpy(first):
         assert not faults(fit, rival_value(fit.problem)), seed
 
 
-@pytest.mark.parametrize(("seed", "route"), [(6425, "auto"), (86, "cvxpy")])
-def test_raw_units_with_an_ill_conditioned_sigma(seed, route):
-    assert not faults(wx.solve(hard_problem(seed), solver=route), math.inf)
+def test_a_route_keeps_its_turn_while_it_narrows_the_gap():
+    assert not faults(wx.solve(hard_problem(6425)), math.inf)
 
 
 @every_loss

@@ -30,16 +30,12 @@ class Reference:
         scaled, t, scaled_lam = cp.Variable(design.size), cp.Variable(design.n), cp.Variable()
         self.model, lam = cp.multiply(scales, scaled), lam_scale * scaled_lam
         self.link = (design.columns.T * scales) @ scaled + design.offset == t
-        self.constraints, self.flipped, self.resistance = [self.link], None, None
-        self.design, self.lam_scale = design, lam_scale
+        self.constraints, self.flipped = [self.link], None
         objective = self._data_term(program, t, lam)
         if program.radius:
-            normed = self.model[: design.d] / lam_scale
-            if design.mixing:  # this multiplier shows the certificate which gradient to aim for
-                mixed, normed = design.mixing.inverse_root @ normed, cp.Variable(design.d)
-                self.resistance = normed == mixed
-                self.constraints.append(self.resistance)
-            self.constraints.append(_norm(normed, program.q) <= scaled_lam)
+            w = self.model[: design.d]
+            w = design.mixing.inverse_root @ w if design.mixing else w
+            self.constraints.append(_norm(w / lam_scale, program.q) <= scaled_lam)
             objective += _penalty(program, lam)
         # Summing over the samples, not averaging, makes the multipliers the slopes themselves.
         self.problem = cp.Problem(cp.Minimize(design.n * objective), self.constraints)
@@ -76,11 +72,7 @@ class Reference:
     def candidate(self) -> Candidate:
         slopes = self.link.dual_value
         flips = np.zeros_like(slopes) if self.flipped is None else self.flipped.dual_value
-        design, gradient = self.design, None
-        if self.resistance is not None:
-            in_w = design.normed(self.resistance.dual_value) / (design.n * self.lam_scale)
-            gradient = np.pad(in_w, (0, design.size - design.d))
-        return Candidate(self.x, Dual(slopes, flips), gradient)
+        return Candidate(self.x, Dual(slopes, flips))
 
 
 def _typical_sizes(program: Program) -> tuple[Array, float]:
