@@ -126,7 +126,9 @@ def scheduler(document: Any = None) -> Callable[..., None] | None:
         return None
     for page in (document, pn.state.curdoc):
         if is_served(page):
-            return partial(_on_next_tick, page)
+            # Through the loop: adding a callback from a thread races with Panel's held events.
+            loop = page.session_context.server_context.application_context.io_loop
+            return partial(loop.add_callback, _on_next_tick, page)
     try:
         return asyncio.get_running_loop().call_soon_threadsafe  # type: ignore[return-value]
     except RuntimeError:
