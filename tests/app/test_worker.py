@@ -50,3 +50,18 @@ def test_a_long_job_gives_way_and_a_failure_does_not_stop_the_next(monkeypatch):
         return shown, [type(error) for error in failed]
 
     assert drive(scenario) == (["done"], [ZeroDivisionError])
+
+
+def test_one_users_unending_job_does_not_hold_up_anothers():
+    async def scenario():
+        release, shown = threading.Event(), []
+        slow = module.Worker(lambda: lambda _: release.wait(), shown.append, shown.append, print)
+        quick = module.Worker(lambda: lambda _: "quick", shown.append, shown.append, print)
+        slow.request()
+        quick.request()
+        await settled(quick)
+        release.set()
+        await settled(slow)
+        return shown
+
+    assert drive(scenario) == ["quick", True]

@@ -48,4 +48,6 @@ def _warm_up() -> None:
         view_class(name)
     for library in ("cvxpy", "sklearn.datasets", "sklearn.kernel_approximation"):
         import_module(library)
-    gc.freeze()  # a full collection would otherwise walk all of that, and pause every user
+    # A full collection pauses every user. Panel starts one anyway after visitors have left.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)

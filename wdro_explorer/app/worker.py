@@ -18,6 +18,7 @@ from panel.io.state import set_curdoc
 
 from ..problem.errors import Cancelled
 from ..problem.progress import Progress, ProgressCallback
+from .turns import TURNS
 
 Job = Callable[[ProgressCallback], Any]
 """Runs on a thread, so it must use only values that were captured when it was made."""
@@ -72,7 +73,9 @@ class Worker:
         progress = self._reporter(schedule)
 
         def work() -> None:
-            schedule(partial(self._finish, self._attempt(job, progress), resume=True))
+            with TURNS.take():
+                conclude = self._attempt(job, progress)
+            schedule(partial(self._finish, conclude, resume=True))
 
         threading.Thread(target=work, daemon=True).start()
 
