@@ -27,6 +27,7 @@ from .dashboard import open_page, press_to_paint
 from .measuring import print_table
 
 USERS, SECONDS, INTERVAL = 30, 15, 0.5
+SECONDS_TO_FREE = 48  # Bokeh drops a page up to 32 s after it closes, and Panel collects it later
 LONG_JOB = "view=decisions&decisions.topic=experiment"
 
 
@@ -98,43 +99,57 @@ def watch_in_browser(url: str, ready: threading.Event, start: threading.Event) -
         return waits
 
 
-async def lesson(url: str, data: str, size: int, in_browser: bool, bystander: str = "") -> float:
-    """The 95th percentile wait of the user in the browser, or else of all `size` users."""
-    users = [await User().join(url, f"data={data}") for _ in range(size - in_browser)]
+async def lesson(url: str, data: str, sockets: int, bystander: str = "") -> tuple[float, float]:
+    """95th percentile waits: to paint for one user in Chromium, and to the answer for the rest."""
+    users = [await User().join(url, f"data={data}") for _ in range(sockets)]
     await asyncio.gather(*(user.slide(2) for user in users))
     ready, start = threading.Event(), threading.Event()
-    if in_browser:
-        watching = asyncio.create_task(
-            asyncio.to_thread(watch_in_browser, f"{url}/?data={data}", ready, start)
-        )
-        await asyncio.to_thread(ready.wait)
+    watching = asyncio.create_task(
+        asyncio.to_thread(watch_in_browser, f"{url}/?data={data}", ready, start)
+    )
+    await asyncio.to_thread(ready.wait)
     others = [await User().join(url, bystander)] if bystander else []
     start.set()
-    waits = await asyncio.gather(*(user.slide(SECONDS) for user in users))
-    measured = await watching if in_browser else np.concatenate(waits)
+    answers = await asyncio.gather(*(user.slide(SECONDS) for user in users))
+    paints = await watching
     for user in users + others:
         user.socket.close()
-    return float(np.percentile(measured, 95))
+    return np.percentile(paints, 95), np.percentile(np.concatenate(answers or [[0]]), 95)
+
+
+async def answer_alone(url: str, data: str) -> float:
+    user = await User().join(url, f"data={data}")
+    await user.slide(1)
+    waits = await user.slide(SECONDS)
+    user.socket.close()
+    return np.percentile(waits, 95)
 
 
 async def main() -> None:
     with running("-m", "wdro_explorer", "--port", "{port}", "--no-browser") as server:
-        process, rows, memory = psutil.Process(server.pid), [], []
-        for data, in_browser in itertools.product(("clouds", "crowd"), (True, False)):
-            alone = await lesson(server.url, data, 1, in_browser)
-            together = await lesson(server.url, data, USERS, in_browser)
-            until = "to paint" if in_browser else "to the server's answer"
-            rows.append((f"{USERS} users on `{data}`, {until}", together, alone))
-            peak = process.memory_info().rss / 1e6
-            await asyncio.sleep(35)  # Bokeh ends a session up to 32 s after its socket closes
-            memory.append(f"{peak:.0f} → {process.memory_info().rss / 1e6:.0f}")
-        beside = await lesson(server.url, "crowd", 1, True, LONG_JOB)
-        rows.append(("One user on `crowd` beside a long job, to paint", beside, rows[2][2]))
+        url, rows = server.url, []
+
+        async def settled_megabytes() -> str:
+            await asyncio.sleep(SECONDS_TO_FREE)
+            return f"{psutil.Process(server.pid).memory_info().rss / 1e6:.0f}"
+
+        alone = {
+            data: ((await lesson(url, data, 0))[0], await answer_alone(url, data))
+            for data in ("clouds", "crowd")
+        }
+        memory = [await settled_megabytes()]
+        for data, (paint_alone, answered_alone) in alone.items():
+            paint, answered = await lesson(url, data, USERS - 1)
+            rows.append((f"{USERS} users on `{data}`, to paint", paint, paint_alone))
+            rows.append(("The same, to the server's answer", answered, answered_alone))
+            memory.append(await settled_megabytes())
+        beside, _ = await lesson(url, "crowd", 0, LONG_JOB)
+        rows.append(("One user on `crowd` beside a long job, to paint", beside, alone["crowd"][0]))
     print_table(
         ("95th percentile wait", "ms", "One user alone, ms", "Ratio"),
         ((name, f"{a:.0f}", f"{b:.0f}", f"{a / b:.2f}") for name, a, b in rows),
     )
-    print("\nMB during each class → after it left:", ", ".join(memory))
+    print("\nMB before the classes, and after each had left:", ", ".join(memory))
 
 
 if __name__ == "__main__":
