@@ -52,7 +52,9 @@ def test_a_notebook_is_stored_clean_and_uses_only_public_names(path):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs(path, tmp_path):
+def test_a_notebook_runs(path, tmp_path, monkeypatch):
+    # POT warns about one of its own docstrings when Python first compiles it.
+    monkeypatch.setenv("PYTHONWARNINGS", "ignore:invalid escape sequence")
     notebook = nbformat.read(path, as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(CHECK))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
