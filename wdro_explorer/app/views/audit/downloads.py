@@ -15,7 +15,7 @@ from ....problem.progress import Progress, ProgressCallback
 from ....studies.files.export import to_csv, worst_case_table
 from ...report.script import reproducing_code
 from ...widgets.layout import download
-from ...worker import scheduler
+from ...worker import is_served, scheduler
 
 Maker = Callable[[ProgressCallback], bytes]
 
@@ -61,7 +61,7 @@ def _threaded(
 ) -> Any:
     async def make() -> io.BytesIO:
         document, schedule, shown = pn.state.curdoc, scheduler(), -1
-        served = document is not None and document.session_context is not None
+        served = is_served(document)
 
         def progress(step: Progress) -> None:
             nonlocal shown

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from ....methods.worst_case.escaping import gamma_limit
+from ....methods.worst_case.recovery import SMALLEST_GAMMA
 from ....models.worst_case import Scene, WorstCaseModel
 from ....plots.worst_case.animation import animation_page
 from ....plots.worst_case.decay import DecayPlot
@@ -155,7 +156,8 @@ class WorstCaseView(View):
         self.robust.gamma = max(float(f"{gamma:.3g}"), last)
 
     def _last_gamma(self) -> float:
-        return max(float(f"{gamma_limit(self.robust.problem) * 10.0**-DECADES:.3g}"), 1e-100)
+        last = gamma_limit(self.robust.problem) * 10.0**-DECADES
+        return max(float(f"{last:.3g}"), SMALLEST_GAMMA)
 
     def _toggle_pin(self) -> None:
         fit = self.scene.verdict.fit if self.scene and self.model.pinned is None else None
