@@ -10,7 +10,7 @@ from ..problem.errors import InputError
 from ..problem.fit import Fit
 from ..problem.path import RadiusPath
 from ..problem.problem import Problem
-from ..problem.progress import ProgressCallback
+from ..problem.progress import ProgressCallback, progress_callback
 from .formulation import formulation_of
 
 SOLVERS = ("auto", "cvxpy")
@@ -27,7 +27,7 @@ def solve(problem: Any, *, solver: str = "auto", progress: ProgressCallback | No
     Raises:
         CertificationError: No route could close the gap between value and lower bound.
     """
-    return formulation_of(problem).solve(problem, _known(solver), progress)
+    return formulation_of(problem).solve(problem, _known(solver), progress_callback(progress))
 
 
 def solve_path(
@@ -41,7 +41,8 @@ def solve_path(
     grid = finite_array("radii", radii)
     if grid.ndim != 1 or grid.size == 0 or grid.min() < 0:
         raise InputError("radii", "must be a flat list of one or more numbers, none negative")
-    return formulation_of(problem).solve_path(problem, grid, _known(solver), progress)
+    report = progress_callback(progress)
+    return formulation_of(problem).solve_path(problem, grid, _known(solver), report)
 
 
 def evaluate(problem: Problem, theta: ArrayLike, intercept: ArrayLike = 0.0) -> Fit:

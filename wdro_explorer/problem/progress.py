@@ -1,7 +1,9 @@
 """How long computations report on themselves."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from .errors import InputError
 
 
 class Progress(NamedTuple):
@@ -13,3 +15,9 @@ class Progress(NamedTuple):
 
 
 ProgressCallback = Callable[[Progress], object]
+
+
+def progress_callback(value: Any) -> ProgressCallback | None:
+    if value is not None and not callable(value):
+        raise InputError("progress", f"must be a function of a Progress, or None, not {value!r}")
+    return value
