@@ -71,3 +71,4 @@ from .studies.radius import cross_validate as cross_validate
 from .studies.radius import default_radii as default_radii
 from .studies.radius import profile_radius as profile_radius
 from .studies.radius import trace_radius as trace_radius
+from .studies.radius import tune_radius as tune_radius

@@ -18,6 +18,7 @@ from wdro_explorer.app.views.audit import downloads
 from wdro_explorer.app.worker import jobs_in_place
 from wdro_explorer.models.audit import AuditModel
 from wdro_explorer.plots.numbers import short
+from wdro_explorer.studies.radius.splits import fold_splits
 
 PICTURES = ("risk", "adversary", "stress", "shift")
 
@@ -92,6 +93,79 @@ def test_typed_coefficients_are_checked_and_outlive_other_data():
     assert view.frame.finding.fit is view.robust.fit and "4 coefficients" in view.remarks.html
     view.robust.data = "clouds"
     assert view.frame.finding.fit.value == expected
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"feature_names": ("x2", "x1")},
+        {"target_name": "other"},
+        {"positive": "A"},
+        {"categories": {"town": ["Oslo"]}},
+    ],
+)
+def test_coefficients_are_set_aside_where_they_would_mean_something_else(change):
+    view = audit("audit.subject=given&audit.coefficients=[2,-1]")
+    clouds = view.robust.dataset
+    view.robust.data = replace(clouds, X=clouds.X + 1)
+    assert view.frame.finding.fit.coef == {"x1": 2, "x2": -1}
+    view.robust.data = replace(clouds, **change)
+    assert view.frame.finding.fit is view.robust.fit and "until you give" in view.remarks.html
+    restore(reopened := Exploration(), save(view.exploration))
+    assert reopened.section("audit").case().given is None
+    field(view, "coefficients").value = "2, -1"
+    assert view.frame.finding.fit.theta.tolist() == [2, -1]
+
+
+def test_a_link_keeps_what_its_coefficients_belong_to():
+    query = "audit.subject=given&audit.coefficients=[2,-1]&audit.encoding=a1de250ae5f6"
+    assert audit(query).model.coefficients_suit
+    assert not audit(f"{query}&data=plane").model.coefficients_suit
+
+
+def tampered(data, rows):
+    """Other features and targets in these rows."""
+    X, y = data.X.copy(), data.y.copy()
+    X[rows], y[rows] = 30 * X[rows] + 7, -9 * y[rows]
+    return replace(data, X=X, y=y)
+
+
+def test_held_out_rows_have_no_say_in_the_radius_that_they_score():
+    data = wx.load_dataset("plane")
+    rows = fold_splits(data.problem(), 5, 0)[0].held_out
+    honest, other = (
+        AuditModel(wx.RobustModel(data=each), validated_eps=0.1).case().strain("label_noise").test
+        for each in (data, tampered(data, rows))
+    )
+    training = data.problem(sigma="standardize").take(np.delete(np.arange(60), rows))
+    assert honest.radii[0] == other.radii[0] == wx.cross_validate(training).eps
+    assert (honest.radii[1:] != other.radii[1:]).all()
+
+
+def test_a_held_out_group_has_no_say_in_its_radius_metric_wall_or_model():
+    sites = np.array(["a", "b"] * 20)
+    data = replace(wx.load_dataset("line"), groups={"site": sites})
+    honest, other = (
+        AuditModel(
+            wx.RobustModel(data=each, loss="lad", walled=True), held_out="b", validated_eps=0.1
+        )
+        .case()
+        .real_shift()
+        .audit
+        for each in (data, tampered(data, sites == "b"))
+    )
+    assert honest.fit.problem.eps == other.fit.problem.eps != 0.1
+    assert (honest.fit.coef, honest.guarantee) == (other.fit.coef, other.guarantee)
+    assert "outside the support" in other.verdict
+
+
+def test_choosing_in_each_split_ends_when_another_radius_is_set():
+    view = audit("data=line&audit.picture=stress")
+    field(view, "validated_eps").value = "true"
+    assert "Each fold chose ε" in view.remarks.html
+    view.robust.eps = 0.2
+    assert field(view, "validated_eps").value == "false"
+    assert set(view.frame.finding.test.radii) == {0.2}
 
 
 @pytest.mark.parametrize("query", ["coefficients=x", "coefficients=[[1,2]]", "second=x"])
@@ -216,6 +290,7 @@ UPLOAD = wx.make_dataset(
     [
         ({"seed": 3, "stretch": 3.0, "rotation": 20.0, "p": np.inf}, {"picture": "shift"}),
         ({"loss": "svm", "walled": True, "wall": 0.01, "eps": 0.3, "kappa": 2.0}, {}),
+        ({"loss": "svm", "walled": True}, {"picture": "shift", "validated_eps": 0.1}),
         ({"data": "penguin_mass", "weights": [1, 9, 2], "fit_intercept": False}, {}),
         ({"data": "plane", "sigma": np.array([[2, 1], [1, 3]])}, {"picture": "stress"}),
         ({"data": UPLOAD, "eps": 0.01, "kappa": 1.0}, {"picture": "shift"}),

@@ -10,7 +10,6 @@ from bs4 import BeautifulSoup
 import wdro_explorer as wx
 from wdro_explorer.app.cli import main
 from wdro_explorer.app.report.page import report_page
-from wdro_explorer.app.report.radius import SAME_ROWS, radius_part
 from wdro_explorer.app.report.script import reproducing_code
 from wdro_explorer.models.audit import AuditModel
 from wdro_explorer.plots.numbers import short
@@ -44,8 +43,10 @@ def test_the_report_is_offline_inert_and_reproducible(browser):
     problem = data.problem(sigma="standardize")
     fit = wx.solve(problem.replace(eps=wx.cross_validate(problem).eps))
     assert ran["fit"].coef == pytest.approx(fit.coef) and ran["search"].eps == fit.problem.eps
-    noise = wx.stress_test(fit, "label_noise").verdict
-    for said in (short(fit.value, 7), noise, ran["audit"].verdict, HOSTILE, *data.notes):
+    noise = wx.stress_test(fit, "label_noise", tune=wx.tune_radius)
+    nested = f"no part in choosing ε, the loss is {short(noise.robust.loss[0])}"
+    assert nested in text and ran["audit"].fit.problem.eps != fit.problem.eps
+    for said in (short(fit.value, 7), noise.verdict, ran["audit"].verdict, HOSTILE, *data.notes):
         assert said in text
     assert "could not be done" not in text and repr(FRAME[HOSTILE][0].item()) not in html
 
@@ -127,8 +128,8 @@ def test_a_saved_files_reading_options_cannot_become_code():
     assert ran["fit"].value == pytest.approx(case.fit().value)
 
 
-def test_a_radius_adopted_from_cross_validation_is_known_to_have_seen_the_rows():
+def test_a_radius_adopted_from_cross_validation_is_chosen_again_in_each_split():
     model = wx.RobustModel(data="line", loss="ols")
     model.eps = wx.cross_validate(model.problem).eps
-    verdict, *_ = radius_part(AuditModel(model).case(), None, lambda _: None)
-    assert verdict.remarks == (SAME_ROWS,) and "as given" not in verdict.text
+    html = report_page(AuditModel(model).case(), with_shift=False)
+    assert "Each fold chose ε" in html and "tune=tune" in html and "as given" not in html

@@ -58,7 +58,7 @@ def run(args: Namespace) -> None:
         sigma=SIGMAS[args.sigma],
         **{name: getattr(problem, name) for name in ("eps", "p", "kappa", "fit_intercept")},
     )
-    audit = AuditModel(robust, **shift)
+    audit = AuditModel(robust, validated_eps=search and search.eps, **shift)
     with progress_bar("Auditing") as progress:
         page = report_page(
             audit.case(),

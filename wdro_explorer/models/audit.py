@@ -1,5 +1,8 @@
 """The Audit view's settings: which model to audit, and against what."""
 
+import hashlib
+import json
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -7,7 +10,7 @@ import param
 
 from ..problem.checks import finite_array
 from ..problem.errors import InputError
-from ..problem.fit import Fit
+from ..problem.problem import Problem
 from ..studies.audit.adapter import evaluate_estimator
 from ..studies.dataset import Dataset
 from .audit_case import Case
@@ -29,6 +32,7 @@ class AuditModel(Settings):
     coefficients = param.Parameter(
         None, label="Coefficients", doc="One for each feature, in the data's units."
     )
+    encoding = param.String("", doc="A digest of the features and classes that they belong to.")
     intercept = param.Number(
         0.0,
         bounds=(-LARGEST_COEFFICIENT, LARGEST_COEFFICIENT),
@@ -46,6 +50,12 @@ class AuditModel(Settings):
     group = param.String("", label="Group by", doc="The column that splits the rows.")
     held_out = param.String("", label="Held out", doc="Train without this group; judge on it.")
     second = param.Parameter(None, label="Second file", doc="Later or other rows, same columns.")
+    validated_eps = param.Number(
+        None,
+        bounds=(0, 1e30),
+        label="Choose ε in each split",
+        doc="For an ε cross-validated on all rows, which would flatter the robust fit.",
+    )
 
     def __init__(self, robust: RobustModel, **values: Any) -> None:
         self.robust = robust
@@ -53,14 +63,32 @@ class AuditModel(Settings):
 
     def use_estimator(self, estimator: Any) -> None:
         """Audit a fitted scikit-learn linear model, or a pipeline of scalers that ends in one."""
-        self.use_fit(evaluate_estimator(self.robust.ordinary.problem, estimator))
+        fit = evaluate_estimator(self.robust.ordinary.problem, estimator)
+        self.use_coefficients(fit.theta.tolist(), fit.intercept)
 
-    def use_fit(self, fit: Fit) -> None:
-        self.update(subject="given", coefficients=fit.theta.tolist(), intercept=fit.intercept)
+    def use_coefficients(self, theta: list[float], intercept: float) -> None:
+        """Audit this model of the shared data as it is now."""
+        self.update(
+            subject="given", coefficients=theta, intercept=intercept, encoding=self._shared_encoding
+        )
+
+    def adjustments(self, changed: Collection[str]) -> dict[str, Any]:
+        unlabelled = "coefficients" in changed and "encoding" not in changed
+        if unlabelled and self.coefficients is not None:
+            return {"encoding": self._shared_encoding}
+        return {}
 
     @property
     def coefficients_suit(self) -> bool:
-        return self.coefficients is not None and len(self.coefficients) == self.robust.problem.d
+        return (
+            self.coefficients is not None
+            and len(self.coefficients) == self.robust.problem.d
+            and self.encoding == self._shared_encoding
+        )
+
+    @property
+    def _shared_encoding(self) -> str:
+        return self.derive("encoding", _digest, self.robust.dataset, self.robust.ordinary.problem)
 
     @property
     def second_suits(self) -> bool:
@@ -92,6 +120,7 @@ class AuditModel(Settings):
             solution=robust.solution,
             ordinary=robust.ordinary,
             given=(self.coefficients, self.intercept) if given else None,
+            validated=self.validated_eps == robust.eps,
             group=self.group_used,
             held_out=self.held_out,
             second=self.second if self.source == "file" and self.second_suits else None,
@@ -105,3 +134,13 @@ class AuditModel(Settings):
                 raise InputError("coefficients", "must be a flat list of numbers up to 1e30")
         if not isinstance(self.second, Dataset | None):
             raise InputError("second", "must be a Dataset, such as encode_like returns")
+
+
+def _digest(data: Dataset, problem: Problem) -> str:
+    """Of all that gives a coefficient its meaning. Links hold it, so it must stay as it is."""
+    classes = [] if problem.classes is None else list(map(str, problem.classes))
+    baselines = [
+        levels[:1] for column, levels in data.categories.items() if column != data.target_name
+    ]
+    meaning = json.dumps([data.feature_names, data.target_name, classes, baselines])
+    return hashlib.sha256(meaning.encode()).hexdigest()[:12]

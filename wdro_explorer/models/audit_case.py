@@ -27,6 +27,7 @@ from ..studies.audit.scoring import OrdinaryFits
 from ..studies.audit.shift import Comparison, ShiftAudit, judge
 from ..studies.audit.stress import StressTest, stress_test
 from ..studies.audit.transport import wasserstein_distance
+from ..studies.audit.tuning import Tuning
 from ..studies.dataset import Dataset
 from .solution import Solution
 
@@ -56,8 +57,11 @@ class Usage(NamedTuple):
 
 
 class Strain(NamedTuple):
+    """`tuned` says that each fold chose its own ε."""
+
     fit: Fit
     test: StressTest
+    tuned: bool
 
 
 class RealShift(NamedTuple):
@@ -70,17 +74,22 @@ class RealShift(NamedTuple):
     guarantee: RiskCurve
     drift: Array
     comparisons: dict[str, Comparison]
+    tuned: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Case:
-    """`settings` are the shared model's. `given` is a θ and intercept to audit in place of ours."""
+    """`settings` are the shared model's. `given` is a θ and intercept to audit in place of ours.
+
+    `validated` says that ε was cross-validated on all rows, so each split must choose its own.
+    """
 
     data: Dataset
     settings: dict[str, Any]
     solution: Solution
     ordinary: Solution
     given: tuple[Any, float] | None
+    validated: bool
     group: str
     held_out: str
     second: Dataset | None
@@ -128,19 +137,33 @@ class Case:
     def strain(self, stress: str, progress: Report = None) -> Strain:
         memory = self.derive("folds", lambda _: OrdinaryFits(), self.ordinary)
 
-        def test(fit: Fit) -> Strain:
-            return Strain(fit, stress_test(fit, stress, memory=memory, progress=progress))
+        def test(fit: Fit, tuning: Tuning) -> Strain:
+            tune = partial(tuning, progress=progress)
+            found = stress_test(fit, stress, tune=tune, memory=memory, progress=progress)
+            return Strain(fit, found, self.validated)
 
-        return self.derive(stress, test, self.fit(progress))
+        return self.derive(stress, test, self.fit(progress), self.tuning)
+
+    @property
+    def tuning(self) -> Tuning:
+        wall = self.settings["wall"] if self.settings["walled"] else None
+        return self.derive(
+            "tuning", lambda *_: Tuning(self.validated, wall), self.solution, self.validated
+        )
 
     def real_shift(self, progress: Report = None) -> RealShift:
         """Unless one is chosen, the group is that on which the ordinary fit does worst."""
         fit, shifts = self.fit(progress), self._shifts()
-        comparisons = self.derive("comparisons", partial(_compare, progress), fit, shifts)
+        comparisons = self.derive(
+            "comparisons", partial(_compare, progress), fit, shifts, self.tuning
+        )
         hardest = max(comparisons, key=lambda name: comparisons[name].ordinary.shifted_loss)
         chosen = self.held_out if self.held_out in comparisons else hardest
         shift, comparison = next(s for s in shifts if s.name == chosen), comparisons[chosen]
-        trained, cost = self.derive("trained", Shift.train, shift, fit), fit.problem.cost
+        trained, cost = (
+            self.derive("trained", Shift.train, shift, fit, self.tuning),
+            fit.problem.cost,
+        )
 
         def measure(*_: object) -> Any:
             rows = (shift.features, shift.targets)
@@ -156,6 +179,7 @@ class Case:
             risk_curve(trained, radii, progress=progress),
             shift.drift(trained.problem),
             comparisons,
+            self.validated and self.second is None,
         )
 
     def _shifts(self) -> list[Shift]:
@@ -171,12 +195,14 @@ def _thinned(fit: Fit, tables: list[pd.DataFrame]) -> Indices:
     return np.unique(np.concatenate([even, *(table.index[:LISTED_ROWS] for table in tables)]))
 
 
-def _compare(progress: Report, fit: Fit, shifts: list[Shift]) -> dict[str, Comparison]:
+def _compare(
+    progress: Report, fit: Fit, shifts: list[Shift], tuning: Tuning
+) -> dict[str, Comparison]:
     comparisons: dict[str, Comparison] = {}
     for shift in shifts:
         if progress:
             progress(Progress(len(comparisons), len(shifts)))
-        comparisons[shift.name] = shift.compare(fit)
+        comparisons[shift.name] = shift.compare(fit, partial(tuning, progress=progress))
     return comparisons
 
 

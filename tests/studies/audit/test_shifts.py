@@ -127,3 +127,31 @@ def test_the_verdict_follows_the_evidence():
     assert "lower held-out loss at level 1. The ordinary fit is better at level 0" in result.verdict
     useless = stress_test(wx.solve(problem.replace(eps=5)), "label_noise", [0, 0.1], folds=2)
     assert useless.verdict.startswith("Robustness does not help")
+
+
+@pytest.mark.parametrize(
+    ("argument", "value"),
+    [
+        *(("n_jobs", value) for value in (0, 1.5, "2", True)),
+        ("progress", True),
+        ("tune", "cv"),
+        ("tune", lambda problem: problem.eps),
+    ],
+)
+def test_bad_options_are_refused_by_name(argument, value):
+    problem = random_problem(np.random.default_rng(0), "ols")
+    fit, halves = wx.solve(problem), np.arange(problem.n) % 2
+    calls = {
+        wx.stress_test: (fit,),
+        wx.risk_curve: (fit,),
+        wx.audit_shift: (fit, problem.X, problem.y),
+        wx.audit_group: (fit, halves, 0),
+        wx.cross_validate: (problem,),
+        wx.calibrate_radius: (problem,),
+        wx.trace_radius: (problem,),
+        wx.tune_radius: (problem,),
+    }
+    for function, given in calls.items():
+        if argument in function.__kwdefaults__:
+            with pytest.raises(wx.InputError, match=f"^{argument} must be"):
+                function(*given, **{argument: value})

@@ -1,6 +1,8 @@
 """The report: one HTML file that needs no network, with the dashboard's own figures and words."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -22,7 +24,7 @@ from ...problem.errors import CertificationError
 from ...problem.progress import Progress, ProgressCallback
 from ...studies.radius import CrossValidation
 from . import facts
-from .radius import radius_part
+from .radius import radius_part, search_radius
 from .script import reproducing_code
 
 FIGURE_HEIGHT = 330
@@ -69,6 +71,12 @@ def report_page(
 
     `search` is the cross-validation that chose ε, if one did.
     """
+    stages = 4 + len(STRESS_TITLES) + with_shift
+    first_stage = _stage(progress, 0, stages)
+    with suppress(ValueError, CertificationError):  # the radius section will say why
+        search = search or search_radius(case, first_stage)
+        # The same ε is no coincidence, however it was carried here.
+        case = replace(case, validated=case.validated or search.eps == case.solution.problem.eps)
     plan: list[tuple[str, str, Callable[[ProgressCallback], Part]]] = [
         ("Choosing the radius", "radius", partial(radius_part, case, search)),
         ("Risk against the radius", "risk", partial(_risk, case)),
@@ -76,12 +84,12 @@ def report_page(
         *((title, "stress", partial(_strain, case, name)) for name, title in STRESS_TITLES.items()),
         *[("A real shift", "shift", partial(_shift, case))] * with_shift,
     ]
-    models = case.models(_stage(progress, 0, len(plan) + 1))
+    models = case.models(first_stage)
     sections, done = [], {}
     for k, (title, kind, study) in enumerate(plan, 1):
         method = "" if kind in done else METHODS[kind]
         try:
-            verdict, figures, tables = study(_stage(progress, k, len(plan) + 1))
+            verdict, figures, tables = study(_stage(progress, k, stages))
             sections.append(Section(title, method, verdict, list(map(_embedded, figures)), tables))
             done[kind] = True
         except (ValueError, CertificationError) as refusal:
@@ -101,7 +109,7 @@ def report_page(
         data=case.data,
         headline=facts.headline(case),
         data_sheets=facts.data_sheets(case),
-        model_sheets=facts.model_sheets(case, chosen_by_search=search is not None),
+        model_sheets=facts.model_sheets(case),
         model_remarks=facts.model_remarks(case),
         coefficients=sheets.coefficient_sheet(models, MOST_COEFFICIENTS, digits=5),
         sections=sections,

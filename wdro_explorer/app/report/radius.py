@@ -10,24 +10,30 @@ from ...plots.audit.words import Verdict
 from ...plots.numbers import short
 from ...plots.radius.path import CoefficientPlot, LossPlot
 from ...problem.progress import ProgressCallback
-from ...studies.audit.scoring import advantage_sign, standard_error
+from ...studies.audit.stress import StressTest
 from ...studies.radius import CrossValidation, cross_validate, trace_radius
 
-SAME_ROWS = (
-    "The stress tests and any held-out group are scored on rows that helped choose ε, which "
-    "can flatter the robust fit."
-)
+FLATTERED = "The curve's lowest point is flattered by having been chosen."
+
+
+def search_radius(case: Case, progress: ProgressCallback) -> CrossValidation:
+    """With no wall, as in the Radius view: it is built around every row, held out or not."""
+    return cross_validate(case.solution.problem.replace(support=None), progress=progress)
 
 
 def radius_part(
     case: Case, chosen_by: CrossValidation | None, progress: ProgressCallback
 ) -> tuple[Verdict, list[Any], list[Sheet]]:
-    problem = case.solution.problem
-    search = chosen_by or cross_validate(problem, progress=progress)
-    is_chosen = search.eps == problem.eps  # perhaps in the Radius view
-    in_use = "" if is_chosen else f" This report uses ε = {short(problem.eps)}, as given."
-    heading = f"Cross-validation picks ε = {short(search.eps)}."
-    verdict = Verdict(heading, _gain(search) + in_use, (SAME_ROWS,) * is_chosen)
+    problem = case.solution.problem.replace(support=None)
+    search = chosen_by or search_radius(case, progress)
+    is_chosen = search.eps == problem.eps
+    text = f"Up to ε = {short(search.cautious_eps)} costs less than one standard error."
+    if case.validated:
+        text = f"{_gain(case.strain('covariate_shift', progress).test)} {text}"
+    if not is_chosen:
+        text += f" This report uses ε = {short(problem.eps)}, as given."
+    remarks = (FLATTERED, *["This study leaves out the wall."] * case.settings["walled"])
+    verdict = Verdict(f"Cross-validation picks ε = {short(search.eps)}.", text, remarks)
     trace = trace_radius(problem, search.radii, held_out=0, progress=progress)
     losses, coefficients = LossPlot(), CoefficientPlot()
     losses.draw(trace, search)
@@ -38,18 +44,17 @@ def radius_part(
     return verdict, [losses.figure, coefficients.figure], [_candidates(search)]
 
 
-def _gain(search: CrossValidation) -> str:
-    best = int(np.searchsorted(search.radii, search.eps))
-    plain, least = search.held_out_loss[[0, best]]
-    error = standard_error(search.fold_losses[0, :, 0] - search.fold_losses[0, :, best])
-    if advantage_sign(plain, least, error) > 0:
-        gain = f"Its held-out loss is {short(least)}, against {short(plain)} at the least radius."
-    else:
-        gain = (
-            f"Its held-out loss of {short(least)} is not clearly below the {short(plain)} of the "
-            "smallest radius, so on data like this robustness is only insurance."
-        )
-    return f"{gain} Up to ε = {short(search.cautious_eps)} costs less than one standard error."
+def _gain(nested: StressTest) -> str:
+    """From the undisturbed level of a stress test in which each fold chose its own ε."""
+    ending = {
+        "robust": "",
+        "ordinary": ", which is clearly better",
+        "neither": ", so on data like this robustness is only insurance",
+    }[nested.winner[0]]
+    return (
+        f"On rows that had no part in choosing ε, the loss is {short(nested.robust.loss[0])} "
+        f"against the ordinary fit's {short(nested.ordinary.loss[0])}{ending}."
+    )
 
 
 def _candidates(search: CrossValidation) -> Sheet:

@@ -14,6 +14,7 @@ from ...models.audit_case import Case, RealShift
 from ...models.robust import RobustModel
 from ...problem.fit import Fit
 from ...studies.audit.groups import THIRDS, third_marks
+from ...studies.audit.tuning import Tuning
 from ...studies.dataset import Dataset
 from ...studies.datasets import DATASETS
 from ...studies.files.encoding import source_columns
@@ -38,18 +39,23 @@ def reproducing_code(
     The user's own rows are written into it only `with_data`. Otherwise it reads their file.
     """
     group = shift and shift.group
+    tuner = _tuner(case.tuning) if stresses or group else ""
+    tune, unwalled = ", tune=tune" * bool(tuner), ".replace(support=None)" * case.settings["walled"]
     steps = [
         _data(case, group, with_data),
         _problem(case),
         _fit(case, fit),
-        "search = wx.cross_validate(problem)\nprint(search.eps, search.cautious_eps)"
+        f"search = wx.cross_validate(problem{unwalled})\nprint(search.eps, search.cautious_eps)"
         * radius_study,
         "curve = wx.risk_curve(fit)\n"
         "worst = wx.worst_distribution(fit)\n"
         "print(wx.adversary_rows(fit, worst, data.row_numbers).head())\n"
         "print(wx.adversary_features(fit, worst).head())",
-        "\n".join(f"print(wx.stress_test(fit, {_literal(name)}).verdict)" for name in stresses),
-        "" if shift is None else _shift(case, shift, with_data),
+        tuner,
+        "\n".join(
+            f"print(wx.stress_test(fit, {_literal(name)}{tune}).verdict)" for name in stresses
+        ),
+        "" if shift is None else _shift(case, shift, with_data, tune),
     ]
     body = "\n\n".join(filter(None, steps))
     numpy = "import numpy as np\n\n" * ("np." in body)
@@ -128,9 +134,17 @@ def _fit(case: Case, fit: Fit) -> str:
     return f"{line}\nprint(fit.value)  # {fit.value:.6g}\nprint(fit.coef, fit.intercept)"
 
 
-def _shift(case: Case, shift: RealShift, with_data: bool) -> str:
+def _tuner(tuning: Tuning) -> str:
+    radius = "wx.tune_radius(training.replace(support=None))" if tuning.radius else "training"
+    if tuning.wall is not None:
+        support = f"wx.wall_around(training, {_literal(tuning.wall)})"
+        return f"def tune(training):\n    return {radius}.replace(support={support})"
+    return "tune = wx.tune_radius  # each split chooses its own radius" * tuning.radius
+
+
+def _shift(case: Case, shift: RealShift, with_data: bool, tune: str) -> str:
     if case.second is None:
-        steps = _hold_out(case, shift)
+        steps = _hold_out(case, shift, tune)
     else:
         steps = _second_file(case.data, case.second, with_data)
     return "\n".join([*steps, "print(audit.verdict)"])
@@ -146,7 +160,7 @@ def _second_file(first: Dataset, second: Dataset, with_data: bool) -> Iterator[s
     yield "audit = wx.audit_shift(fit, second.X, second.y)"
 
 
-def _hold_out(case: Case, shift: RealShift) -> Iterator[str]:
+def _hold_out(case: Case, shift: RealShift, tune: str) -> Iterator[str]:
     data = case.data
     if case.group in data.groups:
         yield f"groups = data.groups[{_literal(case.group)}]"
@@ -154,7 +168,7 @@ def _hold_out(case: Case, shift: RealShift) -> Iterator[str]:
         j = data.feature_names.index(case.group)
         yield f"thirds = np.searchsorted({_literal(third_marks(data.X[:, j]))}, data.X[:, {j}])"
         yield f"groups = np.array({_literal(THIRDS)})[thirds]"
-    yield f"audit = wx.audit_group(fit, groups, {_literal(shift.chosen)})"
+    yield f"audit = wx.audit_group(fit, groups, {_literal(shift.chosen)}{tune})"
 
 
 def _call(start: str, *code: str, **values: Any) -> str:

@@ -116,7 +116,7 @@ class ShiftPicture:
         )
         limit.glyph.line_width = 3
         models = self._dots(plot, groups, lambda loss: (loss, "y"))
-        self._keys.append(add_key(plot, {**models, "guarantee at your ε": limit}))
+        self._keys.append(add_key(plot, {**models, "guarantee at ε": limit}))
         return plot
 
     def _dots(self, plot: Any, source: Any, place: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from ...models.audit_case import RealShift, Risks, Strain, Usage
 from ...problem.distribution import Regime
 from ...problem.fit import Fit
 from ...studies.audit.curves import RiskCurve
+from ...studies.audit.stress import StressTest
 from ...studies.dataset import Dataset
 from ..numbers import short
 from .parts import clipped, subject
@@ -95,11 +96,17 @@ def about_strain(strain: Strain) -> Verdict:
     heading = {0: "No gain.", len(test.winner): "Robustness helps."}.get(
         wins, f"Robustness helps at {wins} of {len(test.winner)} levels."
     )
-    if strain.fit.problem.eps == 0:
+    if strain.tuned:
+        remarks.append(f"Each fold chose ε from its own training rows: {radii_used(test)}.")
+    elif strain.fit.problem.eps == 0:
         remarks.append("At ε = 0 the robust fit is the ordinary one.")
     if test.given is not None:
         remarks.append(f"{MAY_HAVE_SEEN} Noise in training labels does not reach it.")
     return Verdict(heading, test.verdict, tuple(remarks))
+
+
+def radii_used(test: StressTest) -> str:
+    return " to ".join(dict.fromkeys(map(short, (test.radii.min(), test.radii.max()))))
 
 
 def tally(shift: RealShift) -> list[str]:
@@ -119,6 +126,8 @@ def second_file(second: Dataset) -> list[str]:
 def about_shift(shift: RealShift) -> Verdict:
     name, remarks = clipped(shift.chosen), tally(shift)
     heading = f"On “{name}”:" if shift.group is None else f"Holding out “{name}”:"
+    if shift.tuned:
+        remarks.append("For each group, ε was cross-validated again without it.")
     if subject(shift.fit) == "given" and shift.group is not None:
         remarks.append(MAY_HAVE_SEEN)
     if shift.audit.covered is False and shift.audit.distance.upper < math.inf:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...methods.solving import evaluate
 from ...problem.checks import Array
 from ...problem.fit import Fit
-from ...problem.progress import Progress, ProgressCallback
+from ...problem.progress import Progress, ProgressCallback, progress_callback
 from ...problem.risk import has_closed_form, worst_case_risk
 from ..radius.grid import frozen, read_radii, typical_spread
 from .scoring import linear_fit, mistakes
@@ -44,7 +44,7 @@ def risk_curve(
 
     By default the radii are 0, the fit's own, and a log grid up to where the model is useless.
     """
-    problem = linear_fit(fit).problem
+    problem, progress = linear_fit(fit).problem, progress_callback(progress)
     grid = _default_radii(fit) if radii is None else read_radii(problem, np.atleast_1d(radii), None)
     values = []
     for eps in grid:

@@ -14,7 +14,7 @@ from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ..dataset import Dataset
 from ..files.phrases import quoted
-from .scoring import OrdinaryFits
+from .scoring import OrdinaryFits, Tuner, training_part
 from .shift import Comparison, compare, read_shifted, retrain
 
 THIRDS = ("low", "middle", "high")
@@ -34,13 +34,13 @@ class Shift:
     targets: Array
     _plain: OrdinaryFits = field(default_factory=OrdinaryFits)
 
-    def train(self, fit: Fit) -> Fit:
+    def train(self, fit: Fit, tune: Tuner) -> Fit:
         if self.training_rows is None:
             return fit
-        return retrain(fit, fit.problem.take(np.flatnonzero(self.training_rows)))
+        return retrain(fit, training_part(fit.problem, np.flatnonzero(self.training_rows), tune))
 
-    def compare(self, fit: Fit) -> Comparison:
-        trained = self.train(fit)
+    def compare(self, fit: Fit, tune: Tuner) -> Comparison:
+        trained = self.train(fit, tune)
         plain = self._plain.fit(self.name, trained.problem)
         return compare(trained, plain, self.features, self.targets)
 
@@ -82,5 +82,6 @@ def _held_out(base: Problem, names: Any, codes: NDArray[Any]) -> Iterator[Shift]
     for code, name in enumerate(names):
         shifted = codes == code
         rest = base.targets[~shifted]
-        if shifted.any() and len(rest) > 1 and (np.ptp(rest) > 0 or not base.loss.classifies):
+        fewest = min(np.sum(rest < 0), np.sum(rest > 0)) if base.loss.classifies else len(rest)
+        if shifted.any() and fewest > 1:
             yield Shift(str(name), ~shifted, base.X[shifted], base.targets[shifted])

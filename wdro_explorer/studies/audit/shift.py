@@ -12,11 +12,19 @@ from ...problem.checks import Array
 from ...problem.errors import InputError
 from ...problem.fit import Fit
 from ...problem.problem import Problem
-from ...problem.progress import ProgressCallback
+from ...problem.progress import ProgressCallback, progress_callback
 from ...problem.samples import read_features, read_targets
 from ..radius.grid import natural_kappa
 from .curves import worst_loss
-from .scoring import advantage_sign, linear_fit, mistakes, ordinary_fit, standard_error
+from .scoring import (
+    Tuner,
+    advantage_sign,
+    linear_fit,
+    mistakes,
+    ordinary_fit,
+    standard_error,
+    training_part,
+)
 from .transport import Distance, wasserstein_distance
 
 ROUNDING = 1e-9
@@ -73,7 +81,9 @@ def audit_shift(
     """Judge the model on a second data set, beside the ordinary fit to the first."""
     problem = linear_fit(fit).problem
     features, targets = read_shifted(problem, X, y)
-    distance = wasserstein_distance(problem, features, targets, fit.theta, progress)
+    distance = wasserstein_distance(
+        problem, features, targets, fit.theta, progress_callback(progress)
+    )
     return judge(fit, compare(fit, ordinary_fit(problem), features, targets), distance)
 
 
@@ -110,11 +120,17 @@ def judge(fit: Fit, comparison: Comparison, distance: Distance) -> ShiftAudit:
 
 
 def audit_group(
-    fit: Fit, groups: ArrayLike, held_out: Any, *, progress: ProgressCallback | None = None
+    fit: Fit,
+    groups: ArrayLike,
+    held_out: Any,
+    *,
+    tune: Tuner | None = None,
+    progress: ProgressCallback | None = None,
 ) -> ShiftAudit:
     """Train without the rows whose group is `held_out`, then judge on those rows.
 
     A solved fit is solved again, with Σ from the remaining rows. A model from `evaluate` is kept.
+    `tune` is as in `stress_test`.
     """
     problem = linear_fit(fit).problem
     labels = np.asarray(groups)
@@ -126,7 +142,7 @@ def audit_group(
         raise InputError("held_out", f"must be one of several groups ({found}), not {held_out!r}")
     if problem.loss.classifies and np.ptp(problem.targets[~shifted]) == 0:
         raise InputError("held_out", f"{held_out!r} leaves only one class to train on")
-    trained = retrain(fit, problem.take(np.flatnonzero(~shifted)))
+    trained = retrain(fit, training_part(problem, np.flatnonzero(~shifted), tune))
     return audit_shift(trained, problem.X[shifted], problem.y[shifted], progress=progress)
 
 

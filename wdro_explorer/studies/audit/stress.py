@@ -5,12 +5,11 @@ them on the rest. Every row is held out once, so the rows' paired differences gi
 """
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
@@ -22,8 +21,17 @@ from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
 from ..radius.grid import frozen, typical_spread
+from ..radius.parallel import run_jobs
 from ..radius.splits import Split, fold_splits, generator
-from .scoring import OrdinaryFits, advantage_sign, linear_fit, mistakes, standard_error
+from .scoring import (
+    OrdinaryFits,
+    Tuner,
+    advantage_sign,
+    linear_fit,
+    mistakes,
+    standard_error,
+    training_part,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +47,7 @@ class StressTest:
     """Arrays along `levels`, whose meaning is `axis_label`.
 
     Attributes:
+        radii: The robust fit's ε in each fold.
         given: A model from `evaluate`, which cannot be refitted and may have seen these rows.
         advantage: The ordinary fit's loss less the robust one's. Positive favours robustness.
         winner: At each level "robust", "ordinary" or, within two standard errors, "neither".
@@ -47,6 +56,7 @@ class StressTest:
     stress: str
     axis_label: str
     levels: Array
+    radii: Array
     robust: HeldOut
     ordinary: HeldOut
     given: HeldOut | None
@@ -122,6 +132,7 @@ def stress_test(
     *,
     folds: int = 5,
     seed: int = 0,
+    tune: Tuner | None = None,
     n_jobs: int | None = None,
     memory: OrdinaryFits | None = None,
     progress: ProgressCallback | None = None,
@@ -133,11 +144,13 @@ def stress_test(
             "adversarial_shift" moves each held-out row the way that hurts each model most.
             "label_noise" flips training labels, or swaps training targets for others drawn at
             random, and scores on the true ones.
+        tune: Applied to each fold's training problem. If cross-validation chose ε from these
+            rows, pass `tune_radius`, so that no row helps choose the ε that it scores.
         n_jobs: How many folds joblib runs at once. The result does not depend on it.
         memory: Shared by tests with the same data, loss, intercept, folds and seed.
     """
     problem = linear_fit(fit).problem
-    if stress not in STRESSES:
+    if not isinstance(stress, str) or stress not in STRESSES:
         raise InputError("stress", f"must be one of {', '.join(STRESSES)}, not {stress!r}")
     kind = STRESSES[stress]
     usual = np.linspace(0, kind.top_level(problem), kind.level_count)
@@ -145,25 +158,10 @@ def stress_test(
     if kind.corrupts_training and grid[-1] > 0.5:
         raise InputError("levels", f"must be shares of at most 0.5, not {grid[-1]:g}")
     splits = fold_splits(problem, folds, seed)
-    given = fit if fit.solver is None else None
-    known = memory or OrdinaryFits()
-    scores: list[Array] = []
-
-    def report(levels_done: int) -> None:
-        if progress:
-            progress(Progress(len(scores) * len(grid) + levels_done, len(splits) * len(grid)))
-
-    # Only a fold in this thread can report, and so be cancelled, between its solves.
-    local_report = report if effective_n_jobs(n_jobs) == 1 else None
-    outcomes = Parallel(n_jobs, return_as="generator")(
-        delayed(_run_fold)(problem, split, stress, grid, given, rng, known, local_report)
-        for split, rng in zip(splits, generator(seed).spawn(len(splits)), strict=True)
-    )
-    with closing(outcomes):
-        for outcome in outcomes:
-            scores.append(outcome)
-            report(0)
-    return _summarise(problem, stress, grid, *np.concatenate(scores, axis=-1))
+    run_fold = partial(_run_fold, fit, kind, grid, tune, memory or OrdinaryFits())
+    jobs = list(zip(splits, generator(seed).spawn(len(splits)), strict=True))
+    radii, scores = zip(*run_jobs(run_fold, jobs, len(grid), n_jobs, progress), strict=True)
+    return _summarise(problem, stress, grid, frozen(radii), *np.concatenate(scores, axis=-1))
 
 
 def _read_levels(levels: ArrayLike) -> Array:
@@ -174,35 +172,36 @@ def _read_levels(levels: ArrayLike) -> Array:
 
 
 def _run_fold(
-    problem: Problem,
-    split: Split,
-    stress: str,
+    fit: Fit,
+    kind: Stress,
     levels: Array,
-    given: Fit | None,
-    rng: Generator,
+    tune: Tuner | None,
     known: OrdinaryFits,
-    report: Callable[[int], None] | None,
-) -> Array:
-    """Losses and mistakes, each indexed by model, level and held-out row."""
-    kind, training = STRESSES[stress], problem.take(split.training)
+    split: Split,
+    rng: Generator,
+    progress: ProgressCallback | None,
+) -> tuple[float, Array]:
+    """The fold's ε, then its losses and mistakes, each indexed by model, level and held-out row."""
+    problem, given = fit.problem, [fit] * (fit.solver is None)
+    training = training_part(problem, split.training, tune)
     targets = problem.targets[split.held_out]
     features_for = kind.disturb(training, problem.X[split.held_out], targets, rng)
     # The same draws serve every level, so that each level's damage includes the last one's.
     ranks, donors = rng.permutation(training.n), rng.permutation(training.n)
-    scores = np.empty((2, 2 + (given is not None), len(levels), len(targets)))
+    scores = np.empty((2, 2 + len(given), len(levels), len(targets)))
     models: list[Fit] = []
     for k, level in enumerate(levels):
-        if report and k:
-            report(k)
+        if progress:
+            progress(Progress(k, len(levels)))
         if kind.corrupts_training or not models:
             count = round(level * training.n) if kind.corrupts_training else 0
             seen = _corrupt(training, ranks < count, donors)
             plain = known.fit((int(split.held_out[0]), count), seen)
-            models = [solve(seen), plain, *([given] if given else [])]
+            models = [solve(seen), plain, *given]
         for j, model in enumerate(models):
             features = features_for(model, level)
             scores[:, j, k] = model.losses(features, targets), mistakes(model, features, targets)
-    return scores
+    return training.eps, scores
 
 
 def _corrupt(problem: Problem, hit: np.ndarray, donors: np.ndarray) -> Problem:
@@ -218,7 +217,7 @@ def _corrupt(problem: Problem, hit: np.ndarray, donors: np.ndarray) -> Problem:
 
 
 def _summarise(
-    problem: Problem, stress: str, levels: Array, losses: Array, wrong: Array
+    problem: Problem, stress: str, levels: Array, radii: Array, losses: Array, wrong: Array
 ) -> StressTest:
     robust, ordinary, *given = (
         HeldOut(frozen(x.mean(axis=1)), frozen(w.mean(axis=1)) if problem.loss.classifies else None)
@@ -230,6 +229,7 @@ def _summarise(
         stress=stress,
         axis_label=STRESSES[stress].axis_label,
         levels=levels,
+        radii=radii,
         robust=robust,
         ordinary=ordinary,
         given=given[0] if given else None,

@@ -1,7 +1,7 @@
 """What robustness costs along ε, and three ways to choose ε from the data."""
 
 from .calibration import Calibration, calibrate_radius
-from .cross_validation import CrossValidation, cross_validate
+from .cross_validation import CrossValidation, cross_validate, tune_radius
 from .grid import default_radii
 from .profile import ProfileRadius, profile_radius
 from .trace import RadiusTrace, trace_radius
@@ -16,4 +16,5 @@ __all__ = [
     "default_radii",
     "profile_radius",
     "trace_radius",
+    "tune_radius",
 ]

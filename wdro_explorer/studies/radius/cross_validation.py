@@ -13,11 +13,13 @@ from ...problem.errors import InputError
 from ...problem.progress import ProgressCallback
 from ..kernels import Kernel
 from .grid import frozen, read_radii
-from .splits import fold_splits
+from .splits import fold_splits, most_folds
 from .trials import run_trials
 
 TIE = 1e-7
 """Losses this close, relatively, differ only by the solver's tolerance."""
+ENOUGH_HELD_OUT = 1000
+"""`tune_radius` runs no more folds than it takes to hold out this many rows."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -84,6 +86,14 @@ def cross_validate(
         guarantee=frozen(trials.guarantee[row].mean(axis=0)),
         fold_losses=trials.held_out_loss,
     )
+
+
+def tune_radius(problem: Any, *, progress: ProgressCallback | None = None) -> Any:
+    """The problem at the ε of a quick cross-validation, to repeat inside each split of an audit."""
+    splits = fold_splits(problem, min(5, most_folds(problem)), seed=0)
+    enough = math.ceil(ENOUGH_HELD_OUT / len(splits[-1].held_out))
+    search = cross_validate(problem, folds=splits[-enough:], progress=progress)
+    return problem.replace(eps=search.eps)
 
 
 def _read_kappas(kappas: Iterable[float], problem: Any) -> tuple[float, ...]:

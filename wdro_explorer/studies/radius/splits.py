@@ -39,17 +39,19 @@ def fold_splits(problem: Any, folds: int | Iterable[Any], seed: int) -> list[Spl
 
     if isinstance(folds, Iterable):
         return _read_splits(folds, problem.n)
-    strata = _strata(problem)
-    most = max(map(len, strata)) - _is_ordered(problem)
-    count = whole_number("folds", folds, 2, most)
+    count = whole_number("folds", folds, 2, most_folds(problem))
     if _is_ordered(problem):
         splitter = TimeSeriesSplit(count)
     else:
-        shuffled = StratifiedKFold if len(strata) > 1 else KFold
+        shuffled = StratifiedKFold if len(_strata(problem)) > 1 else KFold
         splitter = shuffled(count, shuffle=True, random_state=_read_seed(seed))
     # A class may have fewer rows than there are folds. Every training part still has both.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return [Split(*pair) for pair in splitter.split(problem.X, problem.targets)]
+
+
+def most_folds(problem: Any) -> int:
+    return max(map(len, _strata(problem))) - _is_ordered(problem)
 
 
 def resampled_splits(problem: Any, count: int, seed: int) -> list[Split]:

@@ -10,7 +10,7 @@ from ...methods.solving import solve_path
 from ...problem.checks import Array, Indices
 from ...problem.errors import InputError
 from ...problem.path import RadiusPath
-from ...problem.progress import ProgressCallback
+from ...problem.progress import ProgressCallback, progress_callback
 from ..kernels import Kernel, kernel_features
 from .grid import frozen, read_radii
 from .splits import Split, holdout_split
@@ -56,7 +56,7 @@ def trace_radius(
         kernel: Fit in this kernel's feature space, itself made from the training rows alone.
     """
     split = holdout_split(problem, held_out, seed)
-    fits, held_out_loss = fit_split(problem, split, radii, kernel, progress)
+    fits, held_out_loss = fit_split(problem, split, radii, kernel, progress_callback(progress))
     return RadiusTrace(
         radii=frozen(fits.radii),
         coefficients=frozen([fit.theta for fit in fits]),

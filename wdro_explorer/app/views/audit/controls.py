@@ -38,7 +38,7 @@ class SubjectField(Field):
         fit = self._showing()
         if text == "given" and fit is not None and not self._audit.coefficients_suit:
             *theta, intercept = (float(f"{x:.4g}") for x in (*fit.theta, fit.intercept))
-            self._audit.update(subject=text, coefficients=theta, intercept=intercept)
+            self._audit.use_coefficients(theta, intercept)
         else:
             super().write(text)
 
@@ -51,8 +51,8 @@ class CoefficientsField(Field):
         super().__init__(model, "coefficients", shown=lambda: model.subject == "given")
 
     def read(self) -> str:
-        given = self._audit.coefficients
-        return "" if given is None else ", ".join(to_text(float(x)) for x in given)
+        given = self._audit.coefficients if self._audit.coefficients_suit else []
+        return ", ".join(to_text(float(x)) for x in given)
 
     def write(self, text: str) -> None:
         words, d = (
@@ -65,7 +65,21 @@ class CoefficientsField(Field):
             raise InputError("coefficients", "must be numbers, such as 0.5, -2") from None
         if len(numbers) != d:
             raise InputError("coefficients", f"must be {d}, one for each feature, not {len(words)}")
-        self._audit.coefficients = numbers
+        self._audit.use_coefficients(numbers, self._audit.intercept)
+
+
+class TuningField(Field):
+    """It is on for one ε, and so goes off when the user sets another."""
+
+    def __init__(self, model: AuditModel, shown: Callable[[], bool]) -> None:
+        self._audit = model
+        super().__init__(model, "validated_eps", kind="toggle", shown=shown)
+
+    def read(self) -> str:
+        return to_text(self._audit.validated_eps == self._audit.robust.eps)
+
+    def write(self, text: str) -> None:
+        self._audit.validated_eps = self._audit.robust.eps if text == "true" else None
 
 
 class UsedField(Field):
@@ -117,6 +131,7 @@ def picture_fields(model: AuditModel, latest: Callable[[], RealShift | None]) ->
         Field(model, "source", sources, shown=lambda: model.picture == "shift"),
         UsedField(model, "group", columns, lambda: model.group_used, by_group),
         UsedField(model, "held_out", groups, held_out, by_group),
+        TuningField(model, lambda: model.picture == "stress" or by_group()),
     ]
 
 
@@ -126,7 +141,7 @@ def unused_settings(model: AuditModel) -> list[str]:
     if model.subject == "given" and not model.coefficients_suit:
         remarks.append(
             f"This is the robust fit until you give {model.robust.problem.d} coefficients, "
-            "one for each feature."
+            "one for each of this data's features."
         )
     if model.picture == "shift" and model.source == "file":
         if model.second_suits:
