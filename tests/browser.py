@@ -71,7 +71,7 @@ class Visitor:
 
     def open(self, query=""):
         self.page.goto(f"{self.url}/explorer?{query}")
-        self.page.locator(".sentence:not(:empty), .notice:not(:empty)").first.wait_for()
+        self.page.locator(".sentence:not(:empty), .stale").first.wait_for()
         return self
 
     def control(self, label):

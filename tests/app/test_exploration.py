@@ -14,8 +14,8 @@ from wdro_explorer.app.saving import restore, save
 STORED = Path(__file__).with_name("stored")
 
 
-def opened(query):
-    exploration = Exploration()
+def opened(query, data="clouds"):
+    exploration = Exploration(wx.RobustModel(data=data))
     arguments = parse_qs(query.encode(), keep_blank_values=True)
     return exploration, open_link(exploration, {k.decode(): v for k, v in arguments.items()})
 
@@ -34,6 +34,21 @@ def test_a_link_restores_every_setting():
     copy, complaints = opened(link_query(original))
     assert (copy.texts(), complaints) == (original.texts(), [])
     assert copy.robust.fit.value == model.fit.value
+
+
+def test_a_link_to_the_servers_own_file_opens_there_and_is_reported_elsewhere():
+    served = wx.load_dataset("wine")
+    original = Exploration(wx.RobustModel(data=served, eps=0.3))
+    copy, complaints = opened(query := link_query(original, served), served)
+    assert (copy.robust.fit.value, complaints) == (original.robust.fit.value, [])
+    assert len(opened(query)[1]) == 1
+    original.section("worst_case").editor.delete(0)
+    assert "only a saved exploration" in opened(link_query(original, served), served)[1][0]
+
+
+def test_a_typed_link_opens_a_lesson():
+    exploration, complaints = opened("lesson=flips&eps=0.2")
+    assert (exploration.robust.kappa, exploration.robust.eps, complaints) == (1, 0.2, [])
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from wdro_explorer.plots.numbers import short
 
 CELLS = [
     "import wdro_explorer as wx\nmodel = wx.RobustModel()\nwx.explore(model)",
-    "model.eps = 0.3",
+    "model.eps = 0.2  # Run All gets here before the output above is on the page",
 ]
 
 
-def test_sliders_and_cells_both_move_the_plot_offline(browser, tmp_path):
+def test_run_all_sliders_and_cells_move_the_plot_offline(browser, tmp_path):
     cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "live.ipynb")
@@ -41,12 +41,12 @@ def test_sliders_and_cells_both_move_the_plot_offline(browser, tmp_path):
             seen.append(visitor.column("atoms", "x")[0])
 
         seen = [None]
-        run_cell(0)
-        expect_picture_of()
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        expect_picture_of(eps=0.2)
         visitor.control("Radius ε").press("ArrowRight")
-        expect_picture_of(eps=0.12)
+        expect_picture_of(eps=0.24)
         run_cell(1)
-        expect_picture_of(eps=0.3)
-        expect(visitor.control("Radius ε, typed")).to_have_value("0.3")
+        expect_picture_of(eps=0.2)
+        expect(visitor.control("Radius ε, typed")).to_have_value("0.2")
         page.close()
     assert [fault for fault in visitor.faults if fault.startswith("outside")] == []

@@ -1,5 +1,3 @@
-from urllib.parse import parse_qsl
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -17,7 +15,7 @@ def lesson(name):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_setting_of_a_lesson_applies(name):
-    assert Exploration().apply(dict(parse_qsl(LESSONS[name].settings))) == []
+    assert Exploration().apply(LESSONS[name].texts) == []
 
 
 def test_a_lesson_keeps_the_users_own_data_on_the_menu():
@@ -93,3 +91,5 @@ def test_the_menu_and_the_card_follow_a_lesson_into_another_view(visit):
     expect(visitor.page.locator(".card")).to_contain_text(LESSONS["tangent"].title)
     expect(visitor.sentence()).to_contain_text("fragility", ignore_case=True)
     expect(visitor.control("Lesson")).to_have_value("tangent")
+    visitor.click("Worst case")
+    expect(visitor.page.locator(".card")).to_be_empty()

@@ -122,6 +122,15 @@ def test_clicking_adopting_and_satisficing_in_the_browser(visit):
     expect(visitor.number("fragility")).to_have_text(short(fragility, 6))
 
 
+def test_the_profile_rule_is_barred_where_it_does_not_apply(visit):
+    visitor = visit("view=radius&kappa=2")
+    profile = visitor.control("Choose ε by").locator("[value=profile]")
+    expect(profile).to_have_text("profile: needs κ = ∞")
+    expect(profile).to_have_js_property("disabled", True)
+    visitor.type("Price κ", "inf")
+    expect(profile).to_have_js_property("disabled", False)
+
+
 def test_a_guarantee_that_grows_without_limit_does_not_flatten_the_losses(radius):
     view = radius("data=line&loss=ols&kappa=0.01&radius.folds=2")
     trace, top = view.scene.trace, view.losses.figure.y_range.end

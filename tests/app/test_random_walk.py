@@ -54,7 +54,7 @@ def act(rng, explorer):
     elif control.kind == "text" or (control.kind == "slider" and rng.random() < 0.15):
         control.value = rng.choice(TYPED)
     elif control.options:
-        control.value = rng.choice(control.options)[0]
+        control.value = rng.choice([value for value, _, barred in control.options if not barred])
     return f"{control.label} = {control.value}"
 
 

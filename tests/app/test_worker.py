@@ -3,6 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from wdro_explorer import Progress
+from wdro_explorer.app import turns
 from wdro_explorer.app import worker as module
 
 
@@ -65,3 +66,39 @@ def test_one_users_unending_job_does_not_hold_up_anothers():
         return shown
 
     assert drive(scenario) == ["quick", True]
+
+
+def test_a_long_job_that_says_nothing_is_still_reported(monkeypatch):
+    monkeypatch.setattr(module, "PATIENCE", 0.01)
+
+    async def scenario():
+        reported, shown = threading.Event(), []
+        worker = module.Worker(
+            lambda: lambda _: reported.wait(20), shown.append, print, lambda _: reported.set()
+        )
+        worker.request()
+        await settled(worker)
+        return shown
+
+    assert drive(scenario) == [True]
+
+
+def test_a_paced_result_waits_without_keeping_anothers_turn(monkeypatch):
+    monkeypatch.setattr(turns, "HEAD_START", 1e3)
+
+    async def scenario():
+        shown = []
+        paced, quick = (
+            module.Worker(lambda name=name: lambda _: name, shown.append, print, print)
+            for name in ("paced", "quick")
+        )
+        paced.request()
+        await settled(paced)
+        paced.pace = 1e3
+        paced.request()
+        for _ in range(3):
+            quick.request()
+            await settled(quick)
+        return shown, paced.busy
+
+    assert drive(scenario) == (["paced", "quick", "quick", "quick"], True)

@@ -135,13 +135,17 @@ def test_save_downloads_an_exploration_that_opens_to_the_same_numbers(visit):
     assert (opened.dark, opened.robust.loss) == (True, "svm")
 
 
-def test_a_figure_downloads_as_a_picture(visit):
+def test_a_figure_downloads_as_a_sharp_picture(visit):
     visitor = visit()
     visitor.page.mouse.move(*visitor.pixel("worst-case", 0, 0), steps=2)
     with visitor.page.expect_download() as download:
         visitor.page.locator(".main .bk-tool-icon-save").click()
     assert download.value.suggested_filename == "worst-case.png"
-    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    picture = download.value.path().read_bytes()
+    on_screen = visitor.page.locator(".main .bk-Figure").bounding_box()
+    assert picture.startswith(b"\x89PNG")
+    assert int.from_bytes(picture[16:20]) == pytest.approx(3 * on_screen["width"], abs=3)
+    assert visitor.page.evaluate("devicePixelRatio") == 1
 
 
 def test_a_finger_drags_a_sample_on_a_tablet(visit):

@@ -6,10 +6,10 @@ The keys are `eps` for the shared model, `sgd.seeds` for a view's own, and `view
 import contextlib
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import parse_qsl
 
 import param
 
+from ..models.editing import is_edited
 from ..models.robust import RobustModel
 from ..models.settings import Settings, plain_message
 from ..models.text import OWN_DATA, from_text, to_text
@@ -30,6 +30,8 @@ class Exploration(Settings):
         self.robust = robust or RobustModel()
         self.own_data: Dataset | None = None
         """The latest uploaded or edited data, which stays on the menu when other data is chosen."""
+        self.spare_data: Dataset | None = None
+        """The latest of the other of those two kinds, so that an edit never displaces an upload."""
         self._sections: dict[str, Settings] = {}
         super().__init__()
         self._keep_own_data()
@@ -84,7 +86,7 @@ class Exploration(Settings):
         self.lesson = name
         if name is not None:
             self.reset()
-            self.apply(dict(parse_qsl(LESSONS[name].settings)))
+            self.apply(LESSONS[name].texts)
 
     def _models(self) -> list[tuple[str, Settings]]:
         """The page comes last, so that a view opens on settings that are already in place."""
@@ -93,7 +95,9 @@ class Exploration(Settings):
 
     def _keep_own_data(self, *_: object) -> None:
         if not isinstance(self.robust.data, str):
-            self.own_data = self.robust.dataset
+            earlier, self.own_data = self.own_data, self.robust.dataset
+            if earlier and is_edited(earlier) != is_edited(self.own_data):
+                self.spare_data = earlier
 
 
 def _read(model: Settings, name: str, text: str, table: Dataset | None) -> Any:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+from importlib import import_module
 from typing import Any
 
 import panel as pn
@@ -13,22 +14,27 @@ from ..models.text import from_text
 from ..plots import style
 from ..problem.errors import InputError
 from .address_bar import AddressBar, open_link
-from .connection import tune
+from .connection import is_served, tune
 from .exploration import Exploration
 from .lessons import LESSONS
 from .saving import save
 from .view import View
 from .views import VIEWS, view_class
+from .widgets.beacon import Beacon
 from .widgets.field import Field
 from .widgets.layout import box, download
 from .widgets.readout import Readout, tag
-from .worker import is_served, jobs_in_place
+from .worker import jobs_in_place
 
 TITLE = "WDRO Explorer"
 PAGE = """{% block postamble %}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 {% endblock %}"""
 NEUTRALS = ("ink", "muted", "grid", "band", "paper")
+
+# A page learns the kinds of component as it opens. Panel tells only one page of a later kind, and
+# leaves every other blank where it is used. So no view that has its own may wait to be imported.
+import_module(".views.files", __package__)
 
 
 def explore(model: RobustModel | None = None, view: str = "worst_case") -> "Explorer":
@@ -69,7 +75,7 @@ class Explorer(Viewer):
             height=None if self._served else 700,
         )
         exploration.param.watch(self._follow, exploration.names())
-        # A notebook's output must open solved: it misses whatever is sent before it is mounted.
+        # A notebook's output opens solved, so that it also reads well with no kernel behind it.
         with contextlib.nullcontext() if self._served else jobs_in_place():
             self._follow()
         if complaints:
@@ -83,14 +89,26 @@ class Explorer(Viewer):
             exploration.robust.param.watch(self._address.follow, RobustModel.names())
             tune(document)
             document.on_session_destroyed(lambda _: self.close())
+        else:
+            self._page.append(beacon := Beacon(margin=0))
+            beacon.on_msg(self._resume)
 
     def __panel__(self) -> Any:
         return self._page
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        """An output misses what is sent before it is mounted, so the view waits for the beacon."""
+        self.close()
+        return super()._repr_mimebundle_(include, exclude)
 
     def close(self) -> None:
         """Stop any running job and stop following the model."""
         if self.current is not None:
             self.current.leave()
+
+    def _resume(self, _: Any) -> None:
+        if self.current is not None and not self.current.showing:
+            self.current.enter()
 
     def _header(self) -> Any:
         state = self.exploration
@@ -112,7 +130,7 @@ class Explorer(Viewer):
         state = self.exploration
         for field in self._fields:
             field.sync()
-        self._lesson.show(*_lesson_card(state.lesson))
+        self._lesson.show(*_lesson_card(state.lesson, state.view))
         self._page.param.update(
             css_classes=["explorer", "dark"] if state.dark else ["explorer"],
             styles=_css_variables(state.dark),
@@ -137,8 +155,8 @@ class Explorer(Viewer):
         return self._views[name]
 
 
-def _lesson_card(name: str | None) -> list[object]:
-    if name is None:
+def _lesson_card(name: str | None, view: str) -> list[object]:
+    if name is None or LESSONS[name].view != view:
         return []
     lesson = LESSONS[name]
     parts = {lesson.title: lesson.text, "Try": lesson.attempt, "Notice": lesson.notice}

@@ -11,6 +11,7 @@ from ..models.text import OWN_DATA, to_text
 from ..problem.losses import EXACT_LOSSES
 from ..problem.metric import spreads
 from ..problem.problem import Problem
+from ..studies.dataset import Dataset
 from ..studies.datasets import DATASETS
 from .widgets.field import Field, log_stops
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 P_STOPS = [1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.7, 2.0, 2.5, 3.0, 4.0, 5.0, 7.0, 10.0, 20.0, math.inf]
 SIGMA_PRESETS = {"standardize": "standardize", "mahalanobis": "Mahalanobis", None: "identity"}
+RESHAPED = "Then reshaped by the Σ sliders of Worst case."
 
 
 class DataField(Field):
@@ -33,7 +35,7 @@ class DataField(Field):
         return data if isinstance(data, str) else OWN_DATA
 
     def write(self, text: str) -> None:
-        self.model.update(data=self._exploration.own_data if text == OWN_DATA else text)
+        self.model.update(data=self._own().get(text, text))
 
     def sync(self) -> None:
         super().sync()
@@ -43,9 +45,12 @@ class DataField(Field):
         self.control.help = f"{n:,} × {d}. {data.description}{unlinked}"
 
     def _menu(self) -> dict[str, str]:
-        own = self._exploration.own_data
         titles = {name: recipe.title for name, recipe in DATASETS.items()}
-        return titles | ({OWN_DATA: own.name} if own else {})
+        return titles | {key: data.name for key, data in self._own().items()}
+
+    def _own(self) -> dict[str, Dataset]:
+        kept = {OWN_DATA: self._exploration.own_data, "spare": self._exploration.spare_data}
+        return {key: data for key, data in kept.items() if data is not None}
 
 
 class SigmaField(Field):
@@ -54,6 +59,11 @@ class SigmaField(Field):
     def read(self) -> str:
         sigma = self.model.sigma
         return to_text(sigma) if isinstance(sigma, str | None) else "custom"
+
+    def sync(self) -> None:
+        super().sync()
+        reshaped = self.model.stretch != 1 or self.model.weights is not None
+        self.control.help = RESHAPED if reshaped else self.model.param.sigma.doc
 
 
 def problem_fields(exploration: "Exploration", *names: str) -> list[Field]:

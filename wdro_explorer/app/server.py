@@ -28,7 +28,7 @@ def serve(
     with socket.create_server((address, port)) as probe:  # fails here, plainly, if it is taken
         port = probe.getsockname()[1]
     hosts = {address, LOOPBACK, "localhost", socket.gethostname().lower()}
-    settings.validate_doc = False  # a developer's check that would run for every visitor
+    settings.perform_document_validation = False  # a developer's check, run for every visitor
     _warm_up()
     pn.serve(
         lambda: explore(RobustModel(data=data) if data else None),

@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import panel as pn
+from markupsafe import Markup
 from panel.viewable import Viewer
 
 from ..models.settings import Settings, plain_message
 from ..plots.style import apply_theme
 from ..problem.errors import CertificationError
 from ..problem.progress import Progress
+from .connection import is_served
 from .widgets.field import Field
 from .widgets.layout import box
 from .widgets.readout import Readout, tag
-from .worker import Job, Worker, is_served
+from .worker import NO_NEWS, Job, Worker
 
 if TYPE_CHECKING:
     from .exploration import Exploration
@@ -70,6 +72,10 @@ class View(Viewer):
 
     def __panel__(self) -> Any:
         return self._page
+
+    @property
+    def showing(self) -> bool:
+        return bool(self._watchers)
 
     def enter(self) -> None:
         self._watchers = [
@@ -139,11 +145,18 @@ class View(Viewer):
 
     def _report(self, progress: Progress) -> None:
         self.sync()
-        gap = "" if progress.gap is None else f", gap {progress.gap:.1g}"
-        self.notice.show(tag("b", "Working: "), f"{progress.done} of {progress.total}{gap}")
+        if progress is not NO_NEWS or not self.notice.html:
+            self.notice.show(describe_progress(progress))
 
     def _mark(self) -> None:
         """While a setting is refused or a job has failed, the picture is kept but dimmed."""
         cause = self._failure or next((f.control.error for f in self.fields if f.control.error), "")
         self.notice.show(cause and cause + STALE)
         self._main.css_classes = ["main", "stale"] if cause else ["main"]
+
+
+def describe_progress(progress: Progress) -> Markup:
+    if progress is NO_NEWS:
+        return tag("b", "Working …")
+    gap = "" if progress.gap is None else f", gap {progress.gap:.1g}"
+    return tag("b", "Working: ") + f"{progress.done} of {progress.total}{gap}"

@@ -14,10 +14,10 @@ from functools import partial
 from typing import Any
 
 import panel as pn
-from panel.io.state import set_curdoc
 
 from ..problem.errors import Cancelled
 from ..problem.progress import Progress, ProgressCallback
+from .connection import change_page, is_served
 from .turns import TURNS
 
 Job = Callable[[ProgressCallback], Any]
@@ -26,6 +26,9 @@ Job = Callable[[ProgressCallback], Any]
 PATIENCE = 0.4
 """Seconds after which a job counts as long: it shows progress, and gives way to a newer one."""
 
+NO_NEWS = Progress(0, 0)
+"""Reported for a job that has become long, in case it says nothing itself."""
+
 _IN_PLACE = ContextVar("in_place", default=False)
 
 
@@ -33,6 +36,9 @@ class Worker:
     """Calls `prepare` for a job, then `show` with its result or `fail` with its exception.
 
     Those, and `report`, run on the event loop. With no loop, as in a script, jobs run in place.
+
+    Attributes:
+        pace: The least seconds between two results, for an animation.
     """
 
     def __init__(
@@ -43,16 +49,18 @@ class Worker:
         report: Callable[[Progress], None],
     ) -> None:
         self._prepare, self._show, self._fail, self._report = prepare, show, fail, report
-        self._running = self._dirty = self._stopped = False
+        self.pace = self._finished_at = 0.0
+        self._job: Job | None = None
+        self._dirty = self._stopped = False
         self._document = pn.state.curdoc  # a shared model may be changed from another's page
 
     @property
     def busy(self) -> bool:
-        return self._running
+        return self._job is not None
 
     def request(self) -> None:
         self._dirty, self._stopped = True, False
-        while self._dirty and not self._running:
+        while self._dirty and not self.busy:
             self._start(scheduler(self._document))
 
     def stop(self) -> None:
@@ -62,25 +70,29 @@ class Worker:
     def _start(self, schedule: Callable[..., None] | None) -> None:
         self._dirty = False
         try:
-            job = self._prepare()
+            job = self._job = self._prepare()
         except Exception as error:
             self._fail(error)
             return
-        self._running = True
         if schedule is None:
             self._finish(self._attempt(job, lambda _: None), resume=False)
             return
-        progress = self._reporter(schedule)
+        progress = self._reporter(job, schedule)
 
         def work() -> None:
             with TURNS.take():
                 conclude = self._attempt(job, progress)
-            schedule(partial(self._finish, conclude, resume=True))
+            wait = self._finished_at + self.pace - time.monotonic()
+            schedule(partial(self._finish, conclude, resume=True), after=wait)
 
         threading.Thread(target=work, daemon=True).start()
 
-    def _reporter(self, schedule: Callable[..., None]) -> ProgressCallback:
+    def _reporter(self, job: Job, schedule: Callable[..., None]) -> ProgressCallback:
         started = reported = time.monotonic()
+
+        def tell(progress: Progress) -> None:
+            if self._job is job and not self._stopped:
+                self._report(progress)
 
         def report(progress: Progress) -> None:
             nonlocal reported
@@ -89,8 +101,9 @@ class Worker:
                 raise Cancelled
             if now - reported > PATIENCE:
                 reported = now
-                schedule(lambda: self._report(progress) if self._running else None)
+                schedule(partial(tell, progress))
 
+        schedule(partial(tell, NO_NEWS), after=PATIENCE)
         return report
 
     def _attempt(self, job: Job, progress: ProgressCallback) -> Callable[[], None]:
@@ -102,13 +115,14 @@ class Worker:
             return partial(self._fail, error)
 
     def _finish(self, conclude: Callable[[], None], resume: bool) -> None:
+        self._finished_at = time.monotonic()
         try:
             if not self._stopped:
                 conclude()
         except Exception as error:
             self._fail(error)
         finally:
-            self._running = False
+            self._job = None
         if resume and self._dirty:
             self.request()
 
@@ -124,32 +138,24 @@ def jobs_in_place() -> Iterator[None]:
 
 
 def scheduler(document: Any = None) -> Callable[..., None] | None:
-    """A function, safe on any thread, that runs a callback where this user's page may change."""
+    """A function, safe on any thread, that runs a callback where this user's page may change.
+
+    It takes the callback, and optionally the seconds to run it `after`.
+    """
     if _IN_PLACE.get():
         return None
-    for page in (document, pn.state.curdoc):
-        if is_served(page):
-            # Through the loop: adding a callback from a thread races with Panel's held events.
-            loop = page.session_context.server_context.application_context.io_loop
-            return partial(loop.add_callback, _on_next_tick, page)
-    try:
-        return asyncio.get_running_loop().call_soon_threadsafe  # type: ignore[return-value]
-    except RuntimeError:
-        return None
+    page = next(filter(is_served, (document, pn.state.curdoc)), None)
+    if page is not None:
+        loop = page.session_context.server_context.application_context.io_loop.asyncio_loop
+    else:
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            return None
 
+    # Through the loop: adding a page's callback from a thread races with Panel's held events.
+    def schedule(callback: Callable[[], None], after: float = 0.0) -> None:
+        run = callback if page is None else partial(change_page, page, callback)
+        loop.call_soon_threadsafe(loop.call_later, after, run)
 
-def is_served(document: Any) -> bool:
-    """Whether this is a visitor's page, rather than a notebook's output or no page at all."""
-    return document is not None and document.session_context is not None
-
-
-def _on_next_tick(document: Any, callback: Callable[[], None]) -> None:
-    def run() -> None:
-        with set_curdoc(document):
-            if pn.state.loaded:
-                callback()
-            else:  # Panel drops changes made between sending a page and hearing that it is ready
-                pn.state.onload(partial(_on_next_tick, document, callback))
-
-    if is_served(document):  # else the user has left
-        document.add_next_tick_callback(run)
+    return schedule

@@ -13,6 +13,11 @@ from .robust import RobustModel
 
 MAX_EDITED_CELLS = 100_000
 UNDO_DEPTH = 100
+EDITED = " (edited)"
+
+
+def is_edited(data: Dataset) -> bool:
+    return data.name.endswith(EDITED)
 
 
 class Editor:
@@ -78,8 +83,7 @@ class Editor:
     def _commit(self, edited: Dataset, anchor: int | None, continued: bool = False) -> None:
         model, previous = self.model, self._latest
         before = {"data": model.data, "seed": model.seed, "anchor": model.anchor}
-        name = previous.name.removesuffix(" (edited)") + " (edited)"
-        edited = replace(edited, name=name)
+        edited = replace(edited, name=previous.name.removesuffix(EDITED) + EDITED)
         # Refused edits must leave no trace, and watchers of an accepted one read this editor.
         edited.problem(loss=model.loss, sigma=model.sigma)
         self._latest = edited

@@ -18,7 +18,6 @@ from ..problem.losses import EXACT_LOSSES
 from ..problem.problem import Problem
 from ..studies.dataset import DEFAULT_LOSS, Dataset
 from ..studies.datasets import load_dataset
-from ..studies.decisions import wall_around
 from .settings import Settings
 from .sigma import ReshapedSigma
 from .solution import Solution
@@ -187,7 +186,11 @@ def _with_sigma(
 
 
 def _with_wall(problem: Problem, distance: float | None) -> Problem:
-    return problem if distance is None else problem.replace(support=wall_around(problem, distance))
+    if distance is None:
+        return problem
+    from ..studies.decisions import wall_around  # which brings much of SciPy with it
+
+    return problem.replace(support=wall_around(problem, distance))
 
 
 def _with_ball(problem: Problem, eps: float, p: float, kappa: float) -> Solution:

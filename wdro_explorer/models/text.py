@@ -1,6 +1,7 @@
 """Settings as text: what a control shows, a link carries and a saved exploration stores."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -40,15 +41,22 @@ def from_text(model: Settings, name: str, text: str) -> Any:
         return text
     if isinstance(parameter, param.Boolean):
         return _choose(name, word, {"true": True, "false": False})
+    if isinstance(parameter, param.Integer):
+        return _parse(name, text, int, "a whole number")
+    if isinstance(parameter, param.Number):
+        return read_number(name, text)
+    return _parse(name, text, json.loads, "a list such as [1, 2]") if word[:1] == "[" else text
+
+
+def read_number(name: str, text: str) -> float:
+    plain = text.replace("∞", "inf").replace("−", "-")
+    return _parse(name, plain, float, "a number such as 0.5")
+
+
+def _parse(name: str, text: str, parser: Callable[[str], Any], wanted: str) -> Any:
     try:
-        if isinstance(parameter, param.Integer):
-            return int(word)
-        if isinstance(parameter, param.Number):
-            return float(word.replace("∞", "inf").replace("−", "-"))
-        return json.loads(text) if word.startswith("[") else text
+        return parser(text)
     except (ValueError, RecursionError):
-        kind = "whole number" if isinstance(parameter, param.Integer) else "number such as 0.5"
-        wanted = f"a {kind}" if isinstance(parameter, param.Number) else "a list such as [1, 2]"
         raise InputError(name, f"must be {wanted}, not {text[:40]!r}") from None
 
 

@@ -1,9 +1,9 @@
 """The Worst case view's own settings, and everything that it shows, as numbers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import param
 
@@ -18,13 +18,15 @@ from ..problem.fit import Fit
 from ..problem.problem import Problem
 from ..problem.progress import ProgressCallback
 from ..studies.dataset import Dataset
-from ..studies.decisions import WallEffect, wall_effect
 from ..studies.escape import Escape, EscapeCurve, escape_curve, measure_escape
 from ..studies.kernels import FeatureMap, Kernel, kernel_features
 from .editing import Editor
 from .robust import RobustModel
 from .settings import Settings
 from .solution import Solution
+
+if TYPE_CHECKING:
+    from ..studies.decisions import WallEffect
 
 LANDMARKS = 30
 TOOLS = ("anchor", "add-negative", "add-positive", "relabel", "delete")
@@ -44,7 +46,7 @@ class Verdict:
     regime: Regime
     anchor: int
     curve: EscapeCurve | None
-    wall: WallEffect | None
+    wall: "WallEffect | None"
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,22 @@ class WorstCaseModel(Settings):
         if self.pinned is not None and finite_array("pinned", self.pinned).ndim != 1:
             raise InputError("pinned", "must be a flat list of coefficients and an intercept")
 
+    def adjustments(self, changed: Collection[str]) -> dict[str, Any]:
+        """A later pin starts as a comparison, not as the model under attack."""
+        return {"hold": False} if "pinned" in changed and self.pinned is None else {}
+
+    @property
+    def uses_kernel(self) -> bool:
+        return self.kernel and not self.why_no_kernel
+
+    @property
+    def why_pin_is_idle(self) -> str:
+        """Why the pinned fit is left out just now, or "" if it is not."""
+        if self.uses_kernel:  # its features change with the data, Σ and the scale
+            return "Only a linear fit can be pinned."
+        mismatched = self.pinned is not None and len(self.pinned) != self.robust.problem.d + 1
+        return "The pin has other features than this data." if mismatched else ""
+
     @property
     def why_no_kernel(self) -> str:
         """Why a kernel model cannot be drawn just now, or "" if it can."""
@@ -100,8 +118,8 @@ class WorstCaseModel(Settings):
         robust, force_escape = self.robust, self.force_escape
         data, unedited, gamma = robust.dataset, self.editor.original, robust.gamma_used
         linear, baseline = robust.solution, robust.ordinary
-        choices = (robust.anchor, self.pinned, self.hold)
-        curvature = self.kernel_gamma if self.kernel and not self.why_no_kernel else None
+        choices = (robust.anchor, None if self.why_pin_is_idle else self.pinned, self.hold)
+        curvature = self.kernel_gamma if self.uses_kernel else None
 
         def compute(progress: ProgressCallback | None) -> Scene:
             kernel, solution, ordinary = None, linear, baseline
@@ -133,8 +151,7 @@ def _verdict(
     solution: Solution, baseline: Solution, anchor: int | None, pin: Any, hold: bool
 ) -> Verdict:
     ordinary, problem = baseline.fit(), solution.problem
-    comparable = pin is not None and len(pin) == problem.d + 1
-    pinned = evaluate(problem, pin[:-1], pin[-1]) if comparable else None
+    pinned = None if pin is None else evaluate(problem, pin[:-1], pin[-1])
     fit = pinned if pinned and hold else solution.fit()
     anchor = default_anchor(fit) if anchor is None else anchor
     escapes = has_escaping_family(problem)
@@ -146,8 +163,14 @@ def _verdict(
         regime=formulation_of(problem).attained_worst_case(fit)[0],
         anchor=anchor,
         curve=escape_curve(fit, anchor, gamma_limit(problem)) if escapes else None,
-        wall=None if problem.support is None else wall_effect(fit),
+        wall=None if problem.support is None else _wall_effect(fit),
     )
+
+
+def _wall_effect(fit: Fit) -> "WallEffect":
+    from ..studies.decisions import wall_effect  # which brings much of SciPy with it
+
+    return wall_effect(fit)
 
 
 def _lifted(linear: Solution, curvature: float) -> tuple[FeatureMap, Solution, Solution]:

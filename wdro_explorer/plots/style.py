@@ -4,11 +4,12 @@ The hues are Okabe and Ito's colour-blind-safe set, and serve on light and dark 
 the light neutrals below: `apply_theme` swaps them for their dark counterparts.
 """
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, SaveTool
+from bokeh.models import ColumnDataSource, CustomAction, CustomJS
 from bokeh.plotting import figure
 
 NEGATIVE = "#3d9bd6"  # the earlier class, and regression samples
@@ -26,20 +27,27 @@ PAPER = "#fefefe"
 DARK = {INK: "#e9edf4", MUTED: "#a5aebf", GRID: "#353d4c", BAND: "#222936", PAPER: "#161b24"}
 
 SEE_THROUGH = ":host { background: none !important; }"
+# Bokeh paints half a pixel off, and never quite clears the first row and column of a canvas.
+NO_FRINGE = ".bk-Canvas { clip-path: inset(1px 0 0 1px); }"
+SAVE = Path(__file__).with_name("save_figure.js").read_text(encoding="utf-8")
 FONT = "Inter, system-ui, sans-serif"
 
 
 def new_figure(name: str, **options: Any) -> Any:
     """A Bokeh figure that fills its box and can be saved as `name`.png."""
-    defaults = {"tools": [SaveTool(filename=name)], "sizing_mode": "stretch_both", "name": name}
+    saver = CustomJS(args={"filename": f"{name}.png"}, code=SAVE)
+    tool = CustomAction(icon="save", description="Save as a picture", callback=saver)
+    defaults = {"tools": [tool], "sizing_mode": "stretch_both", "name": name}
     return dress(figure(**{**defaults, **options}))
 
 
 def dress(plot: Any) -> Any:
-    """Give any Bokeh figure the shared look. Call it again after adding a legend."""
+    """Give any Bokeh figure the shared look. Call it again after adding glyphs or a legend."""
     plot.update(background_fill_color=PAPER, border_fill_color=PAPER, outline_line_color=None)
     plot.toolbar.update(logo=None, autohide=True, stylesheets=[SEE_THROUGH])
-    plot.update(toolbar_location="right", toolbar_inner=True)
+    plot.update(toolbar_location="right", toolbar_inner=True, stylesheets=[NO_FRINGE])
+    for renderer in plot.renderers:  # nothing is selected or muted, and each glyph delays a visitor
+        renderer.update(nonselection_glyph=None, muted_glyph=None)
     plot.grid.grid_line_color = GRID
     for axis in plot.axis:
         axis.update(axis_line_color=MUTED, major_tick_line_color=MUTED, minor_tick_line_color=None)

@@ -1,6 +1,7 @@
 """What a lesson consists of."""
 
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 
 class Lesson(NamedTuple):
@@ -11,3 +12,11 @@ class Lesson(NamedTuple):
     text: str
     attempt: str
     notice: str
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return dict(parse_qsl(self.settings))
+
+    @property
+    def view(self) -> str:
+        return self.texts["view"]

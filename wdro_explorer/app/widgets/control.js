@@ -37,8 +37,9 @@ const KINDS = {
   select(model) {
     const menu = make("select")
     menu.onchange = () => (model.value = menu.value)
+    const option = ([value, text, disabled]) => make("option", {value, text, disabled})
     const update = () => {
-      menu.replaceChildren(...model.options.map(([value, label]) => new Option(label, value)))
+      menu.replaceChildren(...model.options.map(option))
       menu.value = model.value
     }
     return {inputs: [menu], beside: [menu], update}

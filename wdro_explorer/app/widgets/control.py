@@ -18,7 +18,7 @@ class Control(JSComponent):
     label = param.String("")
     help = param.String("")
     value = param.String("")
-    options = param.List([], doc="Pairs of a value and its label. A slider's stops.")
+    options = param.List([], doc="Each value, its label and whether it is barred.")
     error = param.String("")
     reason = param.String("", doc="Why the control is disabled. Empty while it is enabled.")
 

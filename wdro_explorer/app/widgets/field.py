@@ -15,6 +15,10 @@ Options = Iterable[Any] | Mapping[Any, str]
 """A slider's stops, or a menu's values, which a mapping also gives labels."""
 
 
+class Barred(str):
+    """The label of a menu's option that cannot be chosen just now. It should say why."""
+
+
 def log_stops(low: float, high: float, per_decade: int = 12) -> list[float]:
     """Round numbers from `low` to `high`, evenly spaced on a log scale."""
     count = round(per_decade * np.log10(high / low)) + 1
@@ -81,7 +85,10 @@ class Field(Viewer):
         if options is not self._listed and options != self._listed:
             self._listed = options
             labels = options if isinstance(options, Mapping) else {v: to_text(v) for v in options}
-            state["options"] = [[to_text(value), label] for value, label in labels.items()]
+            state["options"] = [
+                [to_text(value), str(label), isinstance(label, Barred)]
+                for value, label in labels.items()
+            ]
         if changes := {key: new for key, new in state.items() if getattr(control, key) != new}:
             control.param.update(changes)
 

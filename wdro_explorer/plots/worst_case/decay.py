@@ -31,7 +31,7 @@ class DecayPlot:
         plot.scatter(source=self.marks, color="colour", size=9)
         look = style.label_style("colour") | {"text_font_style": "bold"}
         plot.text(source=self.labels, anchor="center_left", x_offset=6, **look)
-        style.on_own_canvas(plot, self.curves, self.marks, self.labels)
+        style.on_own_canvas(style.dress(plot), self.curves, self.marks, self.labels)
 
     def draw(self, curve: EscapeCurve | None, now: Escape | None) -> None:
         """Zeros have no place on a log axis, so they are named and not drawn."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....models.radius import RadiusModel
 from ....models.radius_tangent import Tangency
-from ...widgets.field import Field
+from ...widgets.field import Barred, Field
 
 CONFIDENCES = [0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99]
 RULES = {"cv": "cross-validation", "coverage": "coverage", "profile": "profile function"}
@@ -37,7 +37,7 @@ def rule_fields(model: RadiusModel) -> list[Field]:
 
     def rules() -> dict[str, str]:
         reason = model.why_no_profile
-        return RULES | ({"profile": f"profile: {reason}"} if reason else {})
+        return RULES | ({"profile": Barred(f"profile: {reason}")} if reason else {})
 
     def no_profile() -> str:
         reason = model.why_no_profile if model.rule == "profile" else ""

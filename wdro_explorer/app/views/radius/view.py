@@ -13,7 +13,7 @@ from ....plots.radius.tangent import TangentPlot
 from ....problem.progress import Progress
 from ...exploration import Exploration
 from ...problem_fields import problem_fields
-from ...view import View
+from ...view import View, describe_progress
 from ...widgets.control import button
 from ...widgets.field import Field
 from ...widgets.layout import box
@@ -163,9 +163,7 @@ class RadiusView(View):
         self._show_findings(Findings(self.model.question(), None, None, plain_message(error)))
 
     def _study_report(self, progress: Progress) -> None:
-        self.choice.show(
-            tag("p", f"Working: {progress.done} of {progress.total} solves", kind="muted")
-        )
+        self.choice.show(tag("p", describe_progress(progress), kind="muted"))
 
     def _suggested_eps(self) -> float | None:
         if self.model.picture == "path":

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ....methods.worst_case.escaping import has_escaping_family
-from ....models.text import from_text, to_text
+from ....models.text import read_number, to_text
 from ....models.worst_case import Scene, WorstCaseModel
 from ....problem.distribution import Regime
 from ...widgets.field import Field, log_stops
@@ -19,11 +19,11 @@ class WeightField(Field):
         super().__init__(model.robust, "weights", log_stops(0.01, 100), kind="slider", shown=shown)
 
     def read(self) -> str:
-        return to_text(self._weights()[self._feature()])
+        return to_text(self._weights()[_chosen(self._view_model)])
 
     def write(self, text: str) -> None:
         weights = self._weights()
-        weights[self._feature()] = from_text(self.model, "stretch", text)
+        weights[_chosen(self._view_model)] = read_number("weights", text)
         self.model.weights = weights
 
     def _weights(self) -> list[float]:
@@ -31,8 +31,15 @@ class WeightField(Field):
         given = np.ones(robust.problem.d) if robust.weights is None else robust.weights
         return [float(weight) for weight in given]
 
-    def _feature(self) -> int:
-        return min(self._view_model.feature, self._view_model.robust.problem.d - 1)
+
+class FeatureField(Field):
+    def read(self) -> str:
+        return to_text(_chosen(self.model))
+
+
+def _chosen(model: WorstCaseModel) -> int:
+    """The feature to reweigh. It may have been chosen on data that had more."""
+    return min(model.feature, model.robust.problem.d - 1)
 
 
 def sigma_fields(model: WorstCaseModel) -> list[Field]:
@@ -54,18 +61,15 @@ def sigma_fields(model: WorstCaseModel) -> list[Field]:
     return [
         Field(robust, "stretch", log_stops(1, 10, 24), shown=in_plane),
         Field(robust, "rotation", range(-90, 91, 5), shown=in_plane, unavailable=round_ball),
-        Field(model, "feature", features, kind="select", shown=by_feature),
+        FeatureField(model, "feature", features, kind="select", shown=by_feature),
         WeightField(model, by_feature),
     ]
 
 
 def kernel_fields(model: WorstCaseModel) -> list[Field]:
-    def in_use() -> bool:
-        return model.kernel and not model.why_no_kernel
-
     return [
         Field(model, "kernel", unavailable=lambda: model.why_no_kernel),
-        Field(model, "kernel_gamma", log_stops(0.1, 10), shown=in_use),
+        Field(model, "kernel_gamma", log_stops(0.1, 10), shown=lambda: model.uses_kernel),
     ]
 
 

@@ -27,7 +27,8 @@ class Gestures:
     def handle(self, event: Any) -> None:
         layers = self.layers
         if layers is None or layers.samples != self._model.robust.problem.n:
-            return  # the picture is of other data, and about to be replaced
+            self._dragged = None  # the picture is of other data, and about to be replaced
+            return
         try:
             if isinstance(event, events.PanStart):
                 self._dragged, self._has_moved = layers.row_near(event.x, event.y), False

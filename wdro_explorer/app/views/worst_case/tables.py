@@ -14,10 +14,48 @@ MOST_MOVERS = 4
 MOST_COEFFICIENTS = 12
 
 
-def tables(scene: Scene, focus: int = -1) -> Markup:
-    """A kernel model's coefficients are left out: they belong to no feature the user knows."""
-    linear = _coefficients(scene.verdict) if scene.kernel is None else ""
-    return _certificate(scene) + _movers(scene, focus) + linear
+class Tables:
+    """Made in the job, so that a hover costs the event loop nothing that grows with the data."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._certificate, self._movers = _certificate(scene), Movers(scene)
+        # A kernel model's coefficients belong to no feature that the user knows.
+        self._coefficients = _coefficients(scene.verdict) if scene.kernel is None else Markup()
+
+    def around(self, focus: int = -1) -> Markup:
+        """With the row of the sample under the pointer marked. Row −1 is none."""
+        return self._certificate + self._movers.around(focus) + self._coefficients
+
+
+class Movers:
+    """The samples that gain the most loss, and the one under the pointer."""
+
+    def __init__(self, scene: Scene) -> None:
+        fit, atoms = scene.verdict.fit, scene.shown.atoms
+        problem, source = fit.problem, atoms.source_index
+        spent = np.bincount(source, atoms.weight * problem.transport_costs(*atoms[:2], source))
+        after = np.bincount(source, atoms.weight * fit.losses(*atoms[:2])) * problem.n
+        before = problem.loss.value(fit.arguments)
+        ranked = np.argsort(before - after, kind="stable")[:MOST_MOVERS]
+        self._rows = [int(row) for row in ranked if after[row] > before[row] * (1 + 1e-9)]
+        self._columns = spent, before, after
+        from_file = scene.data.row_numbers is not None
+        self._names: Any = scene.data.row_numbers if from_file else range(1, problem.n + 1)
+        self._header = ("file row" if from_file else "sample", "cost", "loss", "worst loss")
+
+    def around(self, focus: int) -> Markup:
+        rows = self._rows
+        if 0 <= focus < len(self._names) and focus not in rows:
+            rows = [*rows[: MOST_MOVERS - 1], focus]
+        lines = (
+            table_row(
+                [self._names[row], *(short(column[row]) for column in self._columns)],
+                data_row=row,
+                kind="focus" if row == focus else "",
+            )
+            for row in rows
+        )
+        return table("WHO MOVES", lines, self._header) if rows else Markup()
 
 
 def _certificate(scene: Scene) -> Markup:
@@ -45,31 +83,6 @@ def _certificate(scene: Scene) -> Markup:
     ]
     diverges = "The classes are separable, so the ordinary fit has no finite optimum."
     return table("CERTIFICATE", rows) + tag("small", diverges * verdict.ordinary_diverges)
-
-
-def _movers(scene: Scene, focus: int) -> Markup:
-    """The samples that the adversary spends most on, and the one under the pointer."""
-    fit, atoms = scene.verdict.fit, scene.shown.atoms
-    problem, source = fit.problem, atoms.source_index
-    spent = np.bincount(source, atoms.weight * problem.transport_costs(*atoms[:2], source))
-    after = np.bincount(source, atoms.weight * fit.losses(*atoms[:2])) * problem.n
-    before = problem.loss.value(fit.arguments)
-    ranked = np.argsort(before - after, kind="stable")[:MOST_MOVERS]
-    rows = [int(row) for row in ranked if after[row] > before[row] * (1 + 1e-9)]
-    if 0 <= focus < problem.n and focus not in rows:
-        rows = [*rows[: MOST_MOVERS - 1], focus]
-    from_file = scene.data.row_numbers is not None
-    names: Any = scene.data.row_numbers if from_file else range(1, problem.n + 1)
-    header = ("file row" if from_file else "sample", "cost", "loss", "worst loss")
-    lines = (
-        table_row(
-            [names[row], *(short(column[row]) for column in (spent, before, after))],
-            data_row=row,
-            kind="focus" if row == focus else "",
-        )
-        for row in rows
-    )
-    return table("WHO MOVES", lines, header) if rows else Markup()
 
 
 def _coefficients(verdict: Verdict) -> Markup:

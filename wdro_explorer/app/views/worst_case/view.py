@@ -26,7 +26,7 @@ from ...widgets.readout import Readout
 from ...worker import Job
 from . import controls, words
 from .gestures import Gestures
-from .tables import tables
+from .tables import Tables
 
 SECONDS_PER_DECADE = 1.0
 FRAME_SECONDS = 1 / 40
@@ -36,7 +36,7 @@ class Frame(NamedTuple):
     scene: Scene
     layers: Layers
     sentence: Markup
-    tables: Markup
+    tables: Tables
 
 
 class WorstCaseView(View):
@@ -46,6 +46,7 @@ class WorstCaseView(View):
     def __init__(self, exploration: Exploration, model: WorstCaseModel) -> None:
         super().__init__(exploration, model)
         self.scene: Scene | None = None
+        self._tables: Tables | None = None
         self.picture, self.decay = WorstCasePicture(), DecayPlot()
         self.gestures = Gestures(self.picture.figure, model, self.complain)
         self.formula = Readout(look="formula")
@@ -65,7 +66,12 @@ class WorstCaseView(View):
         self._about_gamma = box("small", self.decay.figure), box("toolbar", animation)
         self.arrange(
             controls=[
-                Field(model, "hold", shown=lambda: model.pinned is not None),
+                Field(
+                    model,
+                    "hold",
+                    shown=lambda: model.pinned is not None,
+                    unavailable=lambda: model.why_pin_is_idle,
+                ),
                 *problem_fields(exploration, "data", "loss", "eps", "kappa", "p"),
                 *self._gamma_fields(),
                 *problem_fields(exploration, "sigma"),
@@ -88,20 +94,18 @@ class WorstCaseView(View):
         )
 
     def job(self) -> Job:
-        compute_scene, frame_started = self.model.scene(), self._last_frame_at
+        compute_scene = self.model.scene()
+        self.worker.pace = 0.0 if self._last_frame_at is None else FRAME_SECONDS
 
         def compute(progress: ProgressCallback) -> Frame:
             scene = compute_scene(progress)
             layers = lay_out(scene)
-            frame = Frame(scene, layers, words.describe(scene, len(layers.rows)), tables(scene))
-            if frame_started is not None:
-                time.sleep(max(frame_started + FRAME_SECONDS - time.monotonic(), 0))
-            return frame
+            return Frame(scene, layers, words.describe(scene, len(layers.rows)), Tables(scene))
 
         return compute
 
     def draw(self, frame: Frame) -> None:
-        self.scene, self.gestures.layers = frame.scene, frame.layers
+        self.scene, self.gestures.layers, self._tables = frame.scene, frame.layers, frame.tables
         self.picture.draw(frame.layers)
         self.picture.highlight(-1)
         self.decay.draw(frame.scene.verdict.curve, frame.scene.escape)
@@ -109,7 +113,7 @@ class WorstCaseView(View):
             part.visible = frame.scene.verdict.curve is not None
         self.sentence.show(frame.sentence)
         self.formula.show(words.typeset(frame.scene.verdict.fit))
-        self.tables.show(frame.tables)
+        self.tables.show(frame.tables.around())
         if self._last_frame_at is not None:
             self._advance_gamma(self._last_frame_at)
 
@@ -119,6 +123,7 @@ class WorstCaseView(View):
         self.play.reason = controls.why_gamma_is_idle(self.scene)
         self.undo.reason = "" if self.model.editor.can_undo else "Nothing has been edited."
         self.pin.label = "Pin fit" if self.model.pinned is None else "Unpin"
+        self.pin.reason = self.model.why_pin_is_idle if self.model.pinned is None else ""
 
     def leave(self) -> None:
         self._last_frame_at = None
@@ -165,10 +170,10 @@ class WorstCaseView(View):
 
     def _hover_on_picture(self, attr: str, old: list[int], new: list[int]) -> None:
         row = int(new[0]) if new else -1
-        if self.scene is not None:
+        if self._tables is not None:
             with self.batched():
                 self.picture.highlight(row)
-                self.tables.show(tables(self.scene, focus=row))
+                self.tables.show(self._tables.around(row))
 
     def _hover_on_table(self, event: Any) -> None:
         with self.batched():

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from latex2mathml.converter import convert
@@ -12,8 +13,10 @@ from ....plots.numbers import short
 from ....problem.distribution import Regime
 from ....problem.fit import Fit
 from ....problem.losses import Loss
-from ....studies.decisions import WallEffect
 from ...widgets.readout import tag
+
+if TYPE_CHECKING:
+    from ....studies.decisions import WallEffect
 
 IN_FEATURE_SPACE = (
     "The ball now lies in the space of Nyström features, whose points need not be the image of any "
@@ -58,7 +61,8 @@ def _attained(scene: Scene) -> str:
     problem, atoms = scene.verdict.fit.problem, scene.shown.atoms
     moved = (atoms.features != problem.X[atoms.source_index]).any(axis=1)
     what = "moves" if moved.any() else "changes the target of"
-    count = len(np.unique(atoms.source_index[moved])) or problem.n
+    changed = moved if moved.any() else atoms.targets != problem.targets[atoms.source_index]
+    count = len(np.unique(atoms.source_index[changed]))
     flips = _flipped_samples(scene)
     return (
         f"The adversary {f'flips {short(flips)} labels and ' if flips else ''}{what} {count:,} of "
@@ -91,7 +95,7 @@ def _flipped_samples(scene: Scene) -> float:
     return float(atoms.weight[flipped].sum()) * problem.n
 
 
-def _wall_effect(wall: WallEffect) -> str:
+def _wall_effect(wall: "WallEffect") -> str:
     if not wall.binds:
         return "The wall does not bind: the value is the same without it."
     return (
@@ -104,20 +108,24 @@ def typeset(fit: Fit) -> Markup:
     problem = fit.problem
     numbers = (problem.eps, problem.p, problem.kappa)
     solved, walled = fit.solver is not None, problem.support is not None
-    formula = _template(problem.loss, problem.power, problem.kappa < math.inf, solved, walled)
+    shape = (problem.kappa < math.inf, problem.fit_intercept or fit.intercept != 0, solved, walled)
+    formula = _template(problem.loss, problem.power, *shape)
     return formula.format(*map(short, numbers), short(fit.value, 5))
 
 
 @lru_cache(maxsize=32)
-def _template(loss: Loss, power: int, targets_move: bool, solved: bool, walled: bool) -> Markup:
+def _template(
+    loss: Loss, power: int, targets_move: bool, offset: bool, solved: bool, walled: bool
+) -> Markup:
     """MathML with a format field for each of ε, p, κ and the value."""
     exponent = "^2" if power == 2 else ""
-    t = r"y(\theta \cdot x + b)" if loss.classifies else r"\theta \cdot x + b - y"
+    score = r"\theta \cdot x" + " + b" * offset
+    t = f"y({score})" if loss.classifies else f"{score} - y"
     change = r"[\text{flip}]" if loss.classifies else rf"|\Delta y|{exponent}"
     cost = rf"\Vert \Sigma^{{1/2}} \Delta x \Vert_{{9001}}{exponent}"
     cost += rf" + 9002 \, {change}" if targets_move else r", \; y \text{ fixed}"
     ball = r"W_c(Q, \hat P) \le 9000" + r", \, \text{in walls}" * walled
-    outer = r"\min_{\theta, b} \;" * solved
+    outer = rf"\min_{{\theta{', b' * offset}}} \;" * solved
     lines = (
         rf"{outer} \sup_{{{ball}}} \mathbb{{E}}_Q \, [{loss.latex}] = 9003",
         rf"t = {t}, \quad c = {cost}",

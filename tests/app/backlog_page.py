@@ -1,0 +1,44 @@
+"""A page on which each click sends two updates: one that finds the socket busy, and one that
+follows it by one more turn of the event loop than last time."""
+
+import asyncio
+import itertools
+from functools import partial
+
+import panel as pn
+
+from wdro_explorer.app.widgets.control import button
+from wdro_explorer.app.widgets.readout import Readout
+from wdro_explorer.app.worker import scheduler
+
+session, schedule, clicks = pn.state.curdoc.session_context, scheduler(), itertools.count()
+sentence = Readout(look="sentence")
+
+
+def show(text):
+    with pn.io.hold():
+        sentence.show(text)
+
+
+def show_while_busy():
+    (connection,) = session.session._subscribed_connections
+    connection._socket.write_lock.acquire()
+    show("working")
+    connection._socket.write_lock.release()
+
+
+def after_turns(turns, callback):
+    if turns:
+        asyncio.get_running_loop().call_soon(after_turns, turns - 1, callback)
+    else:
+        schedule(callback)
+
+
+def send_two():
+    turns = next(clicks)
+    schedule(show_while_busy)
+    after_turns(turns, partial(show, f"result {turns}"))
+
+
+send = button("Send", "", lambda: asyncio.get_running_loop().call_later(0.05, send_two))
+pn.Column(send, sentence).servable(location=False)
