@@ -138,7 +138,7 @@ def test_held_out_rows_have_no_say_in_the_radius_that_they_score():
         for each in (data, tampered(data, rows))
     )
     training = data.problem(sigma="standardize").take(np.delete(np.arange(60), rows))
-    assert honest.radii[0] == other.radii[0] == wx.cross_validate(training).eps
+    assert honest.radii[0] == other.radii[0] == wx.cross_validate(training, 15).eps
     assert (honest.radii[1:] != other.radii[1:]).all()
 
 

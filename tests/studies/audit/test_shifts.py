@@ -155,3 +155,14 @@ def test_bad_options_are_refused_by_name(argument, value):
         if argument in function.__kwdefaults__:
             with pytest.raises(wx.InputError, match=f"^{argument} must be"):
                 function(*given, **{argument: value})
+
+
+@pytest.mark.parametrize(("kappa", "outlier"), [(1e15, 0), (1e300, 0), (1, 1e8)])
+def test_a_few_huge_costs_do_not_drown_the_others(kappa, outlier):
+    X, Z = np.random.default_rng(0).normal(size=(2, 60, 3))
+    X[-1, 0] = Z[-1, 0] = outlier
+    y = np.arange(60) % 2
+    squares = ((X[:, None] - Z) ** 2).sum(axis=2) + min(kappa, 1e3) * (y[:, None] != y)
+    distance = transport.wasserstein_distance(wx.Problem(X, y, loss="ols", kappa=kappa), Z, y)
+    assert distance.exact
+    assert distance.upper == pytest.approx(squares[linear_sum_assignment(squares)].mean())

@@ -227,3 +227,8 @@ def test_damage_never_escapes_as_another_error(form):
             assert np.isfinite(make_dataset(read(bytes(content))).X).all()
         except InputError as error:
             assert "\n" not in str(error)
+
+
+def test_names_cannot_steer_a_terminal_or_turn_text_around():
+    table = read_table("a\x9b\x7f\u202eb,y\n1,u\x9d\n2,u\n3,v\n4,v\n".encode())
+    assert (table.names, table.classes("y")) == (("ab", "y"), ("u", "v"))

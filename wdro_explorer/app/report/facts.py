@@ -57,14 +57,14 @@ def data_sheets(case: Case) -> list[Sheet]:
     return [_sheet("Rows", lines), _sheet(title, features, header)]
 
 
-def model_sheets(case: Case) -> list[Sheet]:
+def model_sheets(case: Case, chosen_by_search: bool) -> list[Sheet]:
     fit, problem, settings = case.fit(), case.solution.problem, case.settings
     moves = "by a given Σ" if np.ndim(settings["sigma"]) else MOVES[settings["sigma"]]
     reshaped = settings["stretch"] != 1 or settings["weights"] is not None
     changed = "label" if problem.loss.classifies else "target"
     posed = [
         ["loss", problem.loss.title],
-        ["radius ε", short(problem.eps, 4) + ", by cross-validation" * case.validated],
+        ["radius ε", short(problem.eps, 4) + ", by cross-validation" * chosen_by_search],
         ["moves are measured", moves + ", reshaped" * reshaped],
         ["norm p", short(problem.p) + ", squared" * (problem.power == 2)],
         [

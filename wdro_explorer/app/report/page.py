@@ -73,10 +73,11 @@ def report_page(
     """
     stages = 4 + len(STRESS_TITLES) + with_shift
     first_stage = _stage(progress, 0, stages)
+    is_chosen = False
     with suppress(ValueError, CertificationError):  # the radius section will say why
         search = search or search_radius(case, first_stage)
-        # The same ε is no coincidence, however it was carried here.
-        case = replace(case, validated=case.validated or search.eps == case.solution.problem.eps)
+        is_chosen = search.eps == case.solution.problem.eps  # perhaps in the Radius view
+    case = replace(case, validated=case.validated or is_chosen)
     plan: list[tuple[str, str, Callable[[ProgressCallback], Part]]] = [
         ("Choosing the radius", "radius", partial(radius_part, case, search)),
         ("Risk against the radius", "risk", partial(_risk, case)),
@@ -109,7 +110,7 @@ def report_page(
         data=case.data,
         headline=facts.headline(case),
         data_sheets=facts.data_sheets(case),
-        model_sheets=facts.model_sheets(case),
+        model_sheets=facts.model_sheets(case, is_chosen),
         model_remarks=facts.model_remarks(case),
         coefficients=sheets.coefficient_sheet(models, MOST_COEFFICIENTS, digits=5),
         sections=sections,

@@ -1,5 +1,6 @@
 """The report's radius study: what cross-validation says of the ε in use."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...plots.audit.sheets import Sheet
 from ...plots.audit.words import Verdict
 from ...plots.numbers import short
 from ...plots.radius.path import CoefficientPlot, LossPlot
+from ...problem.errors import InputError
 from ...problem.progress import ProgressCallback
 from ...studies.audit.stress import StressTest
 from ...studies.radius import CrossValidation, cross_validate, trace_radius
@@ -29,7 +31,8 @@ def radius_part(
     is_chosen = search.eps == problem.eps
     text = f"Up to ε = {short(search.cautious_eps)} costs less than one standard error."
     if case.validated:
-        text = f"{_gain(case.strain('covariate_shift', progress).test)} {text}"
+        with suppress(InputError):  # too few rows to split twice, as the stress tests will say
+            text = f"{_gain(case.strain('covariate_shift', progress).test)} {text}"
     if not is_chosen:
         text += f" This report uses ε = {short(problem.eps)}, as given."
     remarks = (FLATTERED, *["This study leaves out the wall."] * case.settings["walled"])

@@ -71,7 +71,7 @@ class StressPicture:
         ring = self.loss.figure.scatter(
             source=self.clear, size=15, fill_color=None, line_color=style.INK
         )
-        self.loss.explain({"clear winner": ring})
+        self._key = self.loss.explain({"clear winner": ring})
         self.error.figure.yaxis.formatter = NumeralTickFormatter(format="0.[0]%")
 
     def draw(self, strain: Strain) -> None:
@@ -82,6 +82,7 @@ class StressPicture:
         top = min(max(map(np.max, losses.values())), OFF_SCALE * test.robust.loss.max())
         self.loss.draw(test.levels, losses, max(top, losses[subject(strain.fit)].max()))
         clear = np.array(test.winner) != "neither"
+        self._key["clear winner"].visible = bool(clear.any())
         better = np.minimum(test.robust.loss, test.ordinary.loss)
         style.refill(self.clear, {"x": test.levels[clear], "y": better[clear]})
         self.loss.figure.yaxis.axis_label = f"held-out {loss.title}"

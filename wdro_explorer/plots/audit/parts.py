@@ -86,9 +86,10 @@ class ModelLines:
         self._key: dict[str, LegendItem] = {}
         style.dress(self.figure)
 
-    def explain(self, others: Mapping[str, Any] = {}) -> None:
+    def explain(self, others: Mapping[str, Any]) -> dict[str, LegendItem]:
         models = {look.label: self.lines[key] for key, look in LOOKS.items()}
         self._key = add_key(self.figure, {**models, **others})
+        return self._key
 
     def draw(self, x: Any, heights: Mapping[str, Any], top: float) -> None:
         for key, source in self.sources.items():

@@ -126,6 +126,9 @@ def second_file(second: Dataset) -> list[str]:
 def about_shift(shift: RealShift) -> Verdict:
     name, remarks = clipped(shift.chosen), tally(shift)
     heading = f"On “{name}”:" if shift.group is None else f"Holding out “{name}”:"
+    if np.isinf(shift.drift).any():
+        stranger = clipped(shift.fit.problem.feature_names[np.isinf(shift.drift).argmax()])
+        remarks.append(f"“{stranger}” never varies in training, so no fit can learn its effect.")
     if shift.tuned:
         remarks.append("For each group, ε was cross-validated again without it.")
     if subject(shift.fit) == "given" and shift.group is not None:

@@ -14,7 +14,8 @@ from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ..dataset import Dataset
 from ..files.phrases import quoted
-from .scoring import OrdinaryFits, Tuner, training_part
+from ..radius.splits import Tuner, training_part
+from .scoring import OrdinaryFits
 from .shift import Comparison, compare, read_shifted, retrain
 
 THIRDS = ("low", "middle", "high")

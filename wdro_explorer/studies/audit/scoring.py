@@ -1,31 +1,19 @@
 """Scoring a model on rows it was not posed on, and fitting the ordinary model to compare with."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...methods.solving import evaluate, solve
-from ...problem.checks import Array, Indices
+from ...problem.checks import Array
 from ...problem.errors import InputError
 from ...problem.fit import Fit
 from ...problem.problem import Problem
 
 STANDARD_ERRORS = 2.0
 """A difference in loss counts as real beyond this many standard errors."""
-
-Tuner = Callable[[Problem], Problem]
-"""Sets whatever is learned from data, such as ε, from a split's training rows alone."""
-
-
-def training_part(problem: Problem, rows: Indices, tune: Tuner | None) -> Problem:
-    part = problem.take(rows)
-    if tune is None:
-        return part
-    if not callable(tune) or not isinstance(tuned := tune(part), Problem):
-        raise InputError("tune", "must be a function from a Problem to one, such as tune_radius")
-    return tuned
 
 
 def linear_fit(fit: Fit) -> Fit:

@@ -15,16 +15,9 @@ from ...problem.problem import Problem
 from ...problem.progress import ProgressCallback, progress_callback
 from ...problem.samples import read_features, read_targets
 from ..radius.grid import natural_kappa
+from ..radius.splits import Tuner, training_part
 from .curves import worst_loss
-from .scoring import (
-    Tuner,
-    advantage_sign,
-    linear_fit,
-    mistakes,
-    ordinary_fit,
-    standard_error,
-    training_part,
-)
+from .scoring import advantage_sign, linear_fit, mistakes, ordinary_fit, standard_error
 from .transport import Distance, wasserstein_distance
 
 ROUNDING = 1e-9
@@ -160,9 +153,10 @@ def _read_like(problem: Problem, X: ArrayLike) -> Array:
     features, names = read_features(X)
     ours = problem.feature_names
     if hasattr(X, "columns") and ours != tuple(f"x{j + 1}" for j in range(problem.d)):
-        if missing := [name for name in ours if name not in names]:
+        place = {name: j for j, name in enumerate(names)}
+        if missing := [name for name in ours if name not in place]:
             raise InputError("X", f"lacks the features {missing[:5]}")
-        return features if names == ours else features[:, [names.index(name) for name in ours]]
+        return features if names == ours else features[:, [place[name] for name in ours]]
     if features.shape[1] != problem.d:
         raise InputError("X", f"must have {problem.d} columns, not {features.shape[1]}")
     return features

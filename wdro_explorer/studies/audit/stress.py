@@ -22,16 +22,8 @@ from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
 from ..radius.grid import frozen, typical_spread
 from ..radius.parallel import run_jobs
-from ..radius.splits import Split, fold_splits, generator
-from .scoring import (
-    OrdinaryFits,
-    Tuner,
-    advantage_sign,
-    linear_fit,
-    mistakes,
-    standard_error,
-    training_part,
-)
+from ..radius.splits import Split, Tuner, fold_splits, generator, training_part
+from .scoring import OrdinaryFits, advantage_sign, linear_fit, mistakes, standard_error
 
 
 @dataclass(frozen=True, eq=False)

@@ -135,18 +135,24 @@ def _transport(a: _Cloud, b: _Cloud, cost: GroundCost) -> tuple[float, bool]:
     """The total cost of a coupling, and whether it is the best one."""
     import ot
 
-    costs = _cost_matrix(a, b, cost)
-    mass, largest = float(a.mass.sum()), costs.max()
-    independent = float(a.mass @ costs @ b.mass) / mass
-    if min(costs.shape) == 1 or largest == 0:
+    costs, mass = _cost_matrix(a, b, cost), float(a.mass.sum())
+    shares = a.mass / mass, b.mass / mass
+    independent = float(shares[0] @ costs @ shares[1]) * mass
+    if min(costs.shape) == 1 or independent == 0:
         return independent, True
-    # POT's tolerances are absolute, so it is given costs and masses of order 1.
-    scale = float(np.mean(costs.min(axis=1))) or largest
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        plan, log = ot.emd(a.mass / mass, b.mass / mass, costs / scale, MOST_PIVOTS, log=True)
-    if log["result_code"] != _OPTIMAL:
-        return independent, False  # an unfinished plan leaves mass behind, so it bounds nothing
-    return float(np.vdot(plan, costs)) * mass, True
+    while True:
+        # POT's tolerances are absolute, so it is given costs and masses of order 1.
+        scale = float(np.mean(costs.min(axis=1))) or costs.max()
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            plan, log = ot.emd(*shares, costs / scale, MOST_PIVOTS, log=True)
+        if log["result_code"] != _OPTIMAL:
+            return independent, False  # an unfinished plan leaves mass behind, so it bounds nothing
+        total = float(np.vdot(np.rint(plan * mass), costs))
+        if total == 0 or costs.max() <= 4 * total:
+            return total, True
+        # A few huge costs, from an outlier or κ, drown the rest, yet POT still says "optimal".
+        # The best plan moves whole units, so it avoids any cost above `total`, however capped.
+        costs = np.minimum(costs, 2 * total)
 
 
 def _cost_matrix(a: _Cloud, b: _Cloud, cost: GroundCost) -> Array:

@@ -22,13 +22,13 @@ NUMBER_GAPS = (*GAPS, *ERRORS, "-", "--", "–", "—", "none")
 CURRENCIES = "$€£¥₹"
 _NUMBER = r"^[+-]?((\d+|[1-9]\d{0,2}([%s ']\d{3})+)(%s\d*)?|%s\d+)(e[+-]?\d+)?$"
 NUMBER_PATTERNS = {".": _NUMBER % (",", r"\.", r"\."), ",": _NUMBER % (".", ",", ",")}
-_NOISE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x{200b}\x{feff}]"
+_NOISE = "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\ufeff]"
+"""Colour codes, and characters that steer a terminal or the direction of text."""
 
 
 def tidy(text: str) -> str:
     """The text as it reads: accents composed, and no stray spaces or control characters."""
-    visible = re.sub(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]", "", text)
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", re.sub(_NOISE, "", text)).split())
 
 
 def keys(texts: pa.Array) -> pa.Array:
@@ -44,6 +44,10 @@ def keys_of(texts: Iterable[object]) -> list[str]:
 
 def is_in(texts: pa.Array, choices: Iterable[str]) -> np.ndarray:
     return np.asarray(pc.is_in(texts, pa.array(choices, pa.string())))
+
+
+def any_match(texts: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
 
 
 def plain_numbers(texts: pa.Array, decimal: str) -> Array | None:
@@ -65,6 +69,8 @@ def spelled_numbers(spellings: pa.Array) -> dict[str, Array]:
 
     This takes thousands separators, one currency, per cent and accountants' minus signs.
     """
+    if not any_match(spellings, r"\d"):
+        return dict.fromkeys(NUMBER_PATTERNS, np.full(len(spellings), np.nan))
     bare = pc.replace_substring(pc.replace_substring(spellings, "−", "-"), "’", "'")
     signs = [sign for sign in CURRENCIES if pc.any(pc.match_substring(bare, sign)).as_py()]
     if len(signs) == 1:
@@ -77,6 +83,8 @@ def spelled_numbers(spellings: pa.Array) -> dict[str, Array]:
 
 def without_unit(spellings: pa.Array) -> pa.Array:
     """Keys such as "12 kg" as bare numbers, if most have a unit and it is always the same."""
+    if not any_match(spellings, r"\d \D"):  # far quicker to compile than the next pattern
+        return spellings
     found = pc.extract_regex(spellings, r"^[-+\d.,' ]*\d (?P<unit>[\pL°][\pL/]*[23]?)$").drop_null()
     units = pc.unique(found.field("unit")).to_pylist()
     if len(units) != 1 or 2 * len(found) <= np.count_nonzero(~is_in(spellings, NUMBER_GAPS)):

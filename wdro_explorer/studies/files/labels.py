@@ -77,6 +77,9 @@ def find_labels(
 
 def _positions(labels: Sequence[Any], known: Sequence[Any]) -> Indices:
     """−1 where a label is unknown. Case and spacing do not matter, and 1, 1.0 and "1" agree."""
+    exact = {label: i for i, label in enumerate(known)}
+    if all(label in exact for label in labels):
+        return np.array([exact[label] for label in labels], dtype=np.intp)
     by_key = {key: i for i, key in enumerate(keys_of(known))}
     by_number = {x: i for i, x in enumerate(_as_numbers(known)) if not np.isnan(x)}
     pairs = zip(keys_of(labels), _as_numbers(labels), strict=True)

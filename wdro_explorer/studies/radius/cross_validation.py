@@ -18,6 +18,7 @@ from .trials import run_trials
 
 TIE = 1e-7
 """Losses this close, relatively, differ only by the solver's tolerance."""
+QUICK_RADII = 15
 ENOUGH_HELD_OUT = 1000
 """`tune_radius` runs no more folds than it takes to hold out this many rows."""
 
@@ -92,7 +93,7 @@ def tune_radius(problem: Any, *, progress: ProgressCallback | None = None) -> An
     """The problem at the ε of a quick cross-validation, to repeat inside each split of an audit."""
     splits = fold_splits(problem, min(5, most_folds(problem)), seed=0)
     enough = math.ceil(ENOUGH_HELD_OUT / len(splits[-1].held_out))
-    search = cross_validate(problem, folds=splits[-enough:], progress=progress)
+    search = cross_validate(problem, QUICK_RADII, folds=splits[-enough:], progress=progress)
     return problem.replace(eps=search.eps)
 
 

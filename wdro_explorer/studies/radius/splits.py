@@ -5,7 +5,7 @@ never shuffled, and it is always judged on rows that come after those it was tra
 """
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,22 @@ from ...problem.errors import InputError
 class Split(NamedTuple):
     training: Indices
     held_out: Indices
+
+
+Tuner = Callable[[Any], Any]
+"""Sets whatever is learned from data, such as ε, from a split's training problem alone."""
+
+
+def training_part(problem: Any, rows: Indices, tune: Tuner | None = None) -> Any:
+    try:
+        part = problem.take(rows)
+        tuned = tune(part) if callable(tune) else part if tune is None else None
+    except InputError as error:
+        where = f"(among the {len(rows)} training rows of one split)"
+        raise InputError(error.argument, f"{error.complaint} {where}") from error
+    if not isinstance(tuned, type(part)):
+        raise InputError("tune", "must be a function from a Problem to one, such as tune_radius")
+    return tuned
 
 
 def holdout_split(problem: Any, share: float, seed: int) -> Split:

@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 
 from ...methods.solving import solve_path
 from ...problem.checks import Array, Indices
-from ...problem.errors import InputError
 from ...problem.path import RadiusPath
 from ...problem.progress import ProgressCallback, progress_callback
 from ..kernels import Kernel, kernel_features
 from .grid import frozen, read_radii
-from .splits import Split, holdout_split
+from .splits import Split, holdout_split, training_part
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,7 +77,7 @@ def fit_split(
     progress: ProgressCallback | None,
 ) -> tuple[RadiusPath[Any], Array | None]:
     """The fits to a split's training rows, and their mean losses on any held-out rows."""
-    training = _training_part(problem, split.training)
+    training = training_part(problem, split.training)
     features = problem.X[split.held_out]
     targets = None if problem.targets is None else problem.targets[split.held_out]
     if kernel is not None:
@@ -89,11 +88,3 @@ def fit_split(
     if not len(features):
         return fits, None
     return fits, frozen([np.mean(fit.losses(features, targets)) for fit in fits])
-
-
-def _training_part(problem: Any, rows: Indices) -> Any:
-    try:
-        return problem.take(rows)
-    except InputError as error:
-        where = f"(among the {len(rows)} training rows of one split)"
-        raise InputError(error.argument, f"{error.complaint} {where}") from error
