@@ -166,3 +166,31 @@ def test_a_few_huge_costs_do_not_drown_the_others(kappa, outlier):
     distance = transport.wasserstein_distance(wx.Problem(X, y, loss="ols", kappa=kappa), Z, y)
     assert distance.exact
     assert distance.upper == pytest.approx(squares[linear_sum_assignment(squares)].mean())
+
+
+def test_a_whole_number_names_a_group_of_floats():
+    fit = wx.solve(random_problem(np.random.default_rng(0), "ols", n=30))
+    assert audit_group(fit, np.arange(30) % 3.0, 2).n_shifted == 10
+
+
+def test_arguments_that_would_give_a_wrong_answer_or_a_traceback_are_refused():
+    data = wx.load_dataset("plane")
+    problem, frame = data.problem(), pd.DataFrame(data.X)
+    fit, smaller = wx.solve(problem), wx.solve(problem.take(np.arange(9)))
+    curved = wx.WassersteinRegressor(kernel="rbf", n_components=2).fit(data.X, data.y)
+    for cause, call in [
+        ("has a kernel", lambda: wx.evaluate_estimator(problem, curved)),
+        ("own rows", lambda: wx.adversary_rows(fit, wx.worst_distribution(smaller))),
+        ("hold out", lambda: wx.cross_validate(problem, folds=[([0, 1, 2], [2, 3])])),
+        ("wx.Kernel", lambda: wx.cross_validate(problem, kernel="rbf")),
+        ("wx.Kernel", lambda: wx.trace_radius(problem, kernel="rbf")),
+        ("not Fit", lambda: wx.calibrate_radius(fit)),
+        ("not Fit", lambda: wx.cross_validate(fit, kappas=[1])),
+        ("not Dataset", lambda: wx.trace_radius(data)),
+        ("not Dataset", lambda: wx.default_radii(data)),
+        ("not DataFrame", lambda: wx.read_table(frame)),
+        ("to_parquet", lambda: wx.make_dataset(frame)),
+        ("to_parquet", lambda: wx.make_returns(frame)),
+    ]:
+        with pytest.raises(wx.InputError, match=cause):
+            call()

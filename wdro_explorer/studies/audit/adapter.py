@@ -9,6 +9,7 @@ from ...methods.solving import evaluate
 from ...problem.checks import Array, Indices
 from ...problem.errors import InputError
 from ...problem.fit import Fit
+from ...problem.kinds import require_kind
 from ...problem.problem import Problem
 
 
@@ -18,6 +19,7 @@ def evaluate_estimator(problem: Problem, estimator: Any) -> Fit:
     Features are matched by name where both sides have names, and classes by label. The
     coefficients come back in the units of the problem's own features.
     """
+    require_kind("problem", problem, Problem)
     *scalers, model = _steps(getattr(estimator, "best_estimator_", estimator))
     theta, intercept = _coefficients(model)
     if len(theta) != problem.d:
@@ -46,6 +48,8 @@ def _coefficients(model: Any) -> tuple[Array, float]:
         raise InputError("estimator", f"must be a fitted linear model, but {name} has no coef_")
     if isinstance(model, GammaRegressor | PoissonRegressor | TweedieRegressor):
         raise InputError("estimator", f"must predict θ·x + b, but {name} has a link function")
+    if getattr(model, "feature_map_", None) is not None:
+        raise InputError("estimator", f"must predict θ·x + b, but {name} has a kernel")
     coef = np.atleast_2d(model.coef_.toarray() if issparse(model.coef_) else model.coef_)
     if len(coef) != 1:
         raise InputError("estimator", f"must have two classes or one target, not {len(coef)}")

@@ -5,9 +5,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...methods.worst_case.recovery import worst_distribution
-from ...problem.distribution import Distribution
+from ...problem.distribution import Atoms, Distribution
 from ...problem.errors import InputError
 from ...problem.fit import Fit
+from ...problem.kinds import require_kind
 from ...problem.metric import spreads
 from .curves import prediction_prices
 from .scoring import linear_fit, mistakes
@@ -27,7 +28,7 @@ def adversary_rows(
     """
     problem = linear_fit(fit).problem
     rows = _read_row_numbers(row_numbers, problem.n)
-    features, targets, weight, sources = (worst or worst_distribution(fit)).atoms
+    features, targets, weight, sources = _atoms(fit, worst)
 
     def per_sample(values: np.ndarray) -> np.ndarray:
         return np.bincount(sources, weight * values, minlength=problem.n) * problem.n
@@ -65,7 +66,7 @@ def adversary_features(fit: Fit, worst: Distribution | None = None) -> pd.DataFr
     can be negative: moving that feature the wrong way makes the others cheaper to move.
     """
     problem = linear_fit(fit).problem
-    features, _, weight, sources = (worst or worst_distribution(fit)).atoms
+    features, _, weight, sources = _atoms(fit, worst)
     moves = features - problem.X[sources]
     mean_move = weight @ np.abs(moves)
     table = pd.DataFrame(
@@ -95,6 +96,15 @@ def fragile_rows(fit: Fit, row_numbers: ArrayLike | None = None) -> pd.DataFrame
     bought = offers[np.cumsum(prices[offers]) <= problem.eps * problem.n]
     columns = {"row": rows, "target": problem.y, "margin": fit.arguments, "cost": prices}
     return pd.DataFrame({name: values[bought] for name, values in columns.items()}, index=bought)
+
+
+def _atoms(fit: Fit, worst: Distribution | None) -> Atoms:
+    if worst is None:
+        return worst_distribution(fit).atoms
+    require_kind("worst", worst, Distribution)
+    if (worst.source_index.max() + 1, worst.atoms.features.shape[1]) != fit.problem.X.shape:
+        raise InputError("worst", "must be a distribution around this fit's own rows")
+    return worst.atoms
 
 
 def _read_row_numbers(row_numbers: ArrayLike | None, n: int) -> np.ndarray:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ...methods.solving import evaluate, solve
 from ...problem.checks import Array
-from ...problem.errors import InputError
 from ...problem.fit import Fit
+from ...problem.kinds import require_kind
 from ...problem.problem import Problem
 
 STANDARD_ERRORS = 2.0
@@ -17,10 +17,7 @@ STANDARD_ERRORS = 2.0
 
 
 def linear_fit(fit: Fit) -> Fit:
-    if not isinstance(fit, Fit):
-        raise InputError(
-            "fit", f"must be a linear model from solve or evaluate, not a {type(fit).__name__}"
-        )
+    require_kind("fit", fit, Fit, "a linear model from solve or evaluate")
     return fit
 
 

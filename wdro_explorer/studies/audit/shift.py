@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -130,6 +131,8 @@ def audit_group(
     if labels.shape != (problem.n,):
         raise InputError("groups", f"must have {problem.n} entries, not shape {labels.shape}")
     shifted = labels.astype(str) == str(held_out)
+    if isinstance(held_out, Real):  # 3 and 3.0 are one group
+        shifted |= labels == held_out
     if not shifted.any() or shifted.all():
         found = ", ".join(np.unique(labels.astype(str))[:12])
         raise InputError("held_out", f"must be one of several groups ({found}), not {held_out!r}")

@@ -65,9 +65,8 @@ class Estimator(BaseEstimator, ABC):
         return hasattr(self, "coef_")
 
     def _pose(self, X: ArrayLike, y: ArrayLike) -> Posed:
-        self.__dict__.pop(
-            "coef_", None
-        )  # a failed fit must not leave the old model looking current
+        # A failed fit must not leave the old model looking current.
+        self.__dict__.pop("coef_", None)
         self._check_names()
         features, (first_y, *other_ys) = self._read_training_data(X, y)
         first = Problem(

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from ...problem.checks import Array
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 from ...problem.losses import Task
 from ..dataset import Dataset
 from .columns import Column, Kind
 from .labels import binary_labels, find_labels, known_labels
 from .limits import MAX_COLUMNS, check_shape
 from .phrases import listed, quoted
-from .table import Table, read_table
+from .table import Table, read_table, require_table
 
 Rows = NDArray[np.bool_]
 
@@ -44,6 +45,7 @@ def make_dataset(
     Rows with a gap in the target or a feature are left out. Each category but a column's
     baseline becomes a 0/1 feature. Among several classes, `positive` stands against the rest.
     """
+    require_table(table)
     outcome = table.column(table.suggested_target if target is None else target, "target")
     if task not in (None, "classification", "regression"):
         raise InputError("task", f"must be 'classification' or 'regression', not {task!r}")
@@ -85,6 +87,8 @@ def make_dataset(
 
 def encode_like(table: Table, first: Dataset) -> Dataset:
     """A second table in exactly the first data set's features, categories and labels."""
+    require_table(table)
+    require_kind("first", first, Dataset)
     needed = source_columns(first)
     if missing := [name for name in (*needed, first.target_name) if table.find(name) is None]:
         raise InputError("file", f"lacks columns that the first data set has: {listed(missing)}")

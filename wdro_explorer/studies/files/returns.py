@@ -13,7 +13,7 @@ from ...problem.errors import InputError
 from .cells import tidy
 from .columns import Column, Kind
 from .phrases import listed, quoted
-from .table import Table
+from .table import Table, require_table
 
 _DATE_FORMATS = (
     *("%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y %m %d"),
@@ -43,6 +43,7 @@ def make_returns(
 
     Unless `prices` says which they are, they count as prices if all of them are positive.
     """
+    require_table(table)
     columns = _asset_columns(table, assets)
     notes = list(table.notes)
     dated = next((column for column in table.columns if column.kind is Kind.DATE), None)

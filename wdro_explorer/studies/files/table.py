@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from ...problem.checks import Indices, whole_number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 from ...problem.losses import Task
 from .cells import decimal_mark, keys_of, tidy
 from .columns import Column, Kind, read_column
@@ -109,6 +110,7 @@ def read_table(
         decimal: "." or ",", for numbers such as 1,234 that could be read either way.
         encoding: The text's encoding, such as "cp1250".
     """
+    require_kind("source", source, str | os.PathLike | bytes, "a path, or a file's bytes")
     if decimal not in (None, ".", ","):
         raise InputError("decimal", f"must be '.' or ',', not {decimal!r}")
     if header_row is not None:
@@ -129,6 +131,11 @@ def read_table(
     table = _interpret(name, grid, decimal or _shown_decimal(grid) or grid.decimal)
     options = zip(READING_OPTIONS, (sheet, header_row, decimal, encoding), strict=True)
     return replace(table, reading={key: value for key, value in options if value is not None})
+
+
+def require_table(table: object) -> None:
+    wanted = "what read_table returns (for a data frame: read_table(frame.to_parquet()))"
+    require_kind("table", table, Table, wanted)
 
 
 def file_format(name: str, content: bytes) -> Literal["parquet", "workbook", "text"]:

@@ -67,9 +67,9 @@ def cross_validate(
         n_jobs: As in joblib, whose `parallel_config` also applies.
         progress: Called as solves finish. Raise `Cancelled` in it to stop.
     """
+    splits = fold_splits(problem, folds, seed)
     prices = None if kappas is None else _read_kappas(kappas, problem)
     problems = [problem.replace(kappa=price) for price in prices] if prices else [problem]
-    splits = fold_splits(problem, folds, seed)
     grid = read_radii(problems[-1], radii, kernel)  # the largest κ has the largest critical radius
     trials = run_trials(problems, splits, grid, kernel, n_jobs, progress)
 

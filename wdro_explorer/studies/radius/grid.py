@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 from ...methods.solving import solve_path
 from ...problem.checks import Array, finite_array, whole_number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 from ...problem.metric import spreads
 from ...problem.problem import Problem
 from ..kernels import Kernel, kernel_features
+from .splits import require_problem
 
 NEGLIGIBLE = 1e-3
 """Moving the data by this share of a feature's spread leaves the fit all but ordinary."""
@@ -21,7 +23,7 @@ OVERSHOOT = 1.5
 
 def default_radii(problem: Any, count: int = 30, *, kernel: Kernel | None = None) -> Array:
     """`count` positive radii, evenly spaced on a log axis, in the units of the problem's cost."""
-    count = whole_number("count", count, 2)
+    problem, count = require_problem(problem), whole_number("count", count, 2)
     if kernel is not None:
         problem = kernel_features(problem, kernel).lift(problem)
     is_model = isinstance(problem, Problem)
@@ -38,6 +40,7 @@ def default_radii(problem: Any, count: int = 30, *, kernel: Kernel | None = None
 
 def read_radii(problem: Any, radii: ArrayLike | int, kernel: Kernel | None) -> Array:
     """The given radii in rising order, or that many default ones."""
+    require_kind("kernel", kernel, Kernel | None, "a wx.Kernel")
     if isinstance(radii, int | np.integer):
         return default_radii(problem, whole_number("radii", radii, 2), kernel=kernel)
     grid = finite_array("radii", radii)

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...problem.ball import Ball
 from ...problem.checks import Indices, number, whole_number
 from ...problem.errors import InputError
+from ...problem.kinds import require_kind
 
 
 class Split(NamedTuple):
@@ -23,14 +25,19 @@ Tuner = Callable[[Any], Any]
 """Sets whatever is learned from data, such as ε, from a split's training problem alone."""
 
 
+def require_problem(problem: Any) -> Any:
+    require_kind("problem", problem, Ball, "a Problem, Portfolio or Newsvendor")
+    return problem
+
+
 def training_part(problem: Any, rows: Indices, tune: Tuner | None = None) -> Any:
     try:
         part = problem.take(rows)
-        tuned = tune(part) if callable(tune) else part if tune is None else None
+        tuned = tune(part) if callable(tune) else part
     except InputError as error:
         where = f"(among the {len(rows)} training rows of one split)"
         raise InputError(error.argument, f"{error.complaint} {where}") from error
-    if not isinstance(tuned, type(part)):
+    if not (tune is None or callable(tune)) or not isinstance(tuned, Ball):
         raise InputError("tune", "must be a function from a Problem to one, such as tune_radius")
     return tuned
 
@@ -38,7 +45,7 @@ def training_part(problem: Any, rows: Indices, tune: Tuner | None = None) -> Any
 def holdout_split(problem: Any, share: float, seed: int) -> Split:
     """Hold out this share of the rows: none at 0, else at least one of each class."""
     share, rng = number("held_out", share, 0, 1), generator(seed)
-    rows = np.arange(problem.n)
+    rows = np.arange(require_problem(problem).n)
     if share == 0:
         return Split(rows, rows[:0])
     held_out = []
@@ -54,7 +61,7 @@ def fold_splits(problem: Any, folds: int | Iterable[Any], seed: int) -> list[Spl
     from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit
 
     if isinstance(folds, Iterable):
-        return _read_splits(folds, problem.n)
+        return _read_splits(folds, require_problem(problem).n)
     count = whole_number("folds", folds, 2, most_folds(problem))
     if _is_ordered(problem):
         splitter = TimeSeriesSplit(count)
@@ -95,6 +102,7 @@ def _is_ordered(problem: Any) -> bool:
 
 def _strata(problem: Any) -> list[Indices]:
     """The rows of each class, or all the rows as one group."""
+    require_problem(problem)
     if problem.n < 2:
         raise InputError("X", "has only 1 sample, so none can be held out")
     if getattr(problem, "classes", None) is None:
@@ -115,6 +123,8 @@ def _read_splits(pairs: Iterable[Any], n: int) -> list[Split]:
         raise InputError("folds", f"{complaint} ({cause})") from cause
     if not splits or not all(part.ndim == 1 and part.size for split in splits for part in split):
         raise InputError("folds", complaint)
+    if any(np.isin(held_out, training).any() for training, held_out in splits):
+        raise InputError("folds", "must not train on a row that they hold out")
     return splits
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ...methods.solving import solve_path
 from ...problem.checks import Array, Indices
+from ...problem.kinds import require_kind
 from ...problem.path import RadiusPath
 from ...problem.progress import ProgressCallback, progress_callback
 from ..kernels import Kernel, kernel_features
@@ -54,6 +55,7 @@ def trace_radius(
         held_out: The share of the rows to keep out of training. At 0 the models see every row.
         kernel: Fit in this kernel's feature space, itself made from the training rows alone.
     """
+    require_kind("kernel", kernel, Kernel | None, "a wx.Kernel")
     split = holdout_split(problem, held_out, seed)
     fits, held_out_loss = fit_split(problem, split, radii, kernel, progress_callback(progress))
     return RadiusTrace(
