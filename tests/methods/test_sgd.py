@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import wdro_explorer as wx
+from benchmarks.awkward_cases import separable_problem
 from tests.truth import random_problem, random_sigma
 from wdro_explorer.methods.sgd import METHODS, State
 from wdro_explorer.methods.smoothing import Objective
@@ -65,6 +66,18 @@ def test_default_runs_longer_where_the_optimum_sits_on_kinks():
     run, reports = wx.sgd(hard), []
     assert run.gap <= 1e-3
     assert wx.sgd(race_problem(), progress=reports.append).steps == reports[-1].done < run.steps / 3
+
+
+@pytest.mark.parametrize("seed", [3, 11, 15, 30, 38])
+def test_default_converges_where_the_best_loss_is_nearly_zero(seed):
+    run = wx.sgd(problem := separable_problem(seed))
+    assert run.status.ok and run.fit.value <= wx.solve(problem).value * 1.001 < 2e-4
+
+
+def test_default_is_healthy_only_once_it_has_converged():
+    run = wx.sgd(separable_problem(15), steps=0)
+    states = {(run.advance(15).status.state, run.gap <= 1e-3) for _ in range(20)}
+    assert states == {(State.NOT_CONVERGED, False), (State.HEALTHY, True)}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -198,6 +211,7 @@ def test_a_loss_that_returns_nan_is_reported():
         ({"seed": range(10**10)}, "seed"),
         ({"precondition": None}, "precondition"),
         ({"steps": -1}, "steps"),
+        ({"progress": True}, "progress"),
         ({"beta": 0}, "beta"),
         ({"rate": 1}, "rate"),
         ({"start": ([1, 2], 0, 1)}, "start"),

@@ -11,7 +11,7 @@ from ...problem.checks import Array, whole_number
 from ...problem.errors import InputError
 from ...problem.fit import Fit
 from ...problem.problem import Problem
-from ...problem.progress import Progress, ProgressCallback
+from ...problem.progress import Progress, ProgressCallback, progress_callback
 from ..smoothing.objective import Objective
 from ..solving import evaluate
 from ..squared_cost.frame import Point
@@ -48,7 +48,7 @@ def sgd(
         settings: Changes to the method's `Settings`.
     """
     objective = problem if isinstance(problem, Objective) else Objective(problem)
-    chosen = choose_settings(method, settings)
+    chosen, progress = choose_settings(method, settings), progress_callback(progress)
     given = list(islice(seed, MOST_SEEDS + 1)) if isinstance(seed, Iterable) else [seed]
     if not 1 <= len(given) <= MOST_SEEDS:
         raise InputError("seed", f"must hold from 1 to {MOST_SEEDS} seeds")
@@ -93,7 +93,7 @@ class Run:
 
     def advance(self, steps: int, progress: ProgressCallback | None = None) -> Self:
         """Take this many more steps. A cancelled run can be advanced again."""
-        total = whole_number("steps", steps, 0)
+        total, progress = whole_number("steps", steps, 0), progress_callback(progress)
         with np.errstate(over="ignore", invalid="ignore"):  # `status` reports what these would
             for done in range(1, total + 1):
                 self._step()
@@ -154,10 +154,11 @@ class Run:
 
     @property
     def status(self) -> Status:
+        """With `precondition`, as in "auto", the first use solves the problem exactly."""
         return diagnose(self.stepper, self._log.checkpoints, self.answer_vectors)
 
     def __repr__(self) -> str:
-        return f"Run({self.steps} steps, seeds={self.seeds}, {self.status.state})"
+        return f"Run({self.steps} steps, seeds={self.seeds})"
 
     def _step(self) -> None:
         stepper, average = self.stepper, self.settings.average
@@ -168,7 +169,9 @@ class Run:
             self._next_pick = self._travelled / (1 - self._picker.random())
         self._effective_draws = self._effective_draws + stepper.step().effective_draws
 
-        weight = alpha if average == "steps" else float(stepper.k) ** 3
+        # Scaled steps can lower F a millionfold, so their early iterates must be forgotten sooner.
+        tail = float(stepper.k) ** (12 if stepper.preconditioner else 3)
+        weight = alpha if average == "steps" else tail
         self._weight += weight
         share = 1.0 if average == "last" else weight / self._weight
         self.answer_vectors = (1 - share) * self.answer_vectors + share * stepper.vectors

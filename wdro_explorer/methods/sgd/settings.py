@@ -9,7 +9,6 @@ from ...problem.errors import InputError
 from ..smoothing.objective import MOST_DRAWS, read_beta
 
 AVERAGES = ("last", "steps", "tail")
-LARGEST_GROWN_BATCH = 16_384
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +24,8 @@ class Settings:
         tolerance: The sampling error b̄ of condition (14). If set, m doubles while the estimated
             error is above it, up to `most_draws`, and halves when the error is far below.
         batch: Samples in the first step. Batches above 1 go through shuffled epochs.
-        batch_growth: The factor by which the batch grows each step, up to 16,384 or all the data.
+        batch_growth: The factor by which the batch grows each step, up to all the data or what
+            memory allows.
         average: The answer is the "last" iterate, the mean weighted by the "steps" α, or a mean
             weighted towards the "tail". It never changes the iterates.
         precondition: Whether steps are scaled by the curvature seen in recent batches.
@@ -70,8 +70,7 @@ class Settings:
         return (self.step_size or math.nan) / (k + 1) ** self.step_decay
 
     def batch_at(self, k: int) -> int:
-        grown = self.batch * math.exp(min(k * math.log(self.batch_growth), 20))
-        return max(self.batch, min(round(grown), LARGEST_GROWN_BATCH))
+        return round(self.batch * math.exp(min(k * math.log(self.batch_growth), 20)))
 
     def beta_at(self, k: int) -> float:
         """Kept above 10⁻¹² β₀, where rounding would take over the weights."""

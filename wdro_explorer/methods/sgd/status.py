@@ -1,4 +1,7 @@
-"""Telling a run that has gone wrong from one that is converging, without knowing the optimum."""
+"""Telling a run that has gone wrong from one that is converging, or has converged.
+
+Faults are found without the optimum. A method that promises to reach it is also held to that.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...problem.checks import Array
+from ...problem.errors import CertificationError
+from ..smoothing.feasible import flat_risk
 from ..smoothing.pointwise import costs_to
 from .history import Checkpoint
 from .stepper import Stepper
@@ -14,10 +19,12 @@ from .stepper import Stepper
 LEAST_STEPS = 30
 """Early iterates may touch any limit and come back."""
 NEAR = 0.02
+PROMISED_GAP = 1e-3
 
 
 class State(StrEnum):
     HEALTHY = "healthy"
+    NOT_CONVERGED = "not converged"
     DIVERGED = "diverged"
     SAMPLING_FLOOR = "sampling floor"
     LAM_AT_UPPER_LIMIT = "λ at its upper limit"
@@ -26,7 +33,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Status:
-    """`cause` is a sentence. A healthy run has no known fault, but need not have converged."""
+    """`cause` is a sentence. A healthy run has no known fault; `cause` says what more is known."""
 
     state: State
     cause: str
@@ -49,7 +56,23 @@ def diagnose(stepper: Stepper, checkpoints: list[Checkpoint], answers: Array) ->
         )
         if fault:
             return fault
-    return Status(State.HEALTHY, "No divergence, and λ is free to move.")
+    if stepper.preconditioner:
+        return _convergence(stepper, answers)
+    return Status(State.HEALTHY, "No divergence, and λ is free to move. `gap` tells what is left.")
+
+
+def _convergence(stepper: Stepper, answers: Array) -> Status:
+    try:
+        best = stepper.objective.optimum
+    except CertificationError as error:
+        return Status(State.NOT_CONVERGED, f"Convergence is unproven, because {error}.")
+    value = float(stepper.objective.exact_values(answers).max())
+    name = "the optimum" if best.certified else "the best point found"
+    comparison = f"After {stepper.k:,} steps F is {value:.6g}, and {name} has {best.value:.6g}."
+    rounding = 1e-14 * flat_risk(stepper.space)
+    if value - best.value <= PROMISED_GAP * best.value + rounding:
+        return Status(State.HEALTHY, comparison)
+    return Status(State.NOT_CONVERGED, f"{comparison} Take more steps, or use `solve`.")
 
 
 def _sampling_floor(stepper: Stepper) -> Status | None:

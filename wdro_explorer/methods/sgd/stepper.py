@@ -37,8 +37,10 @@ class Stepper:
         self.generators = [np.random.default_rng(seed) for seed in seeds]
         self.m, self.k = settings.draws, 0
         width = space.dimension if settings.sampler == "prior" else 4
-        largest_batch = min(settings.batch_at(10**9), space.problem.n)
-        self._most_draws = LARGEST_STEP // (len(seeds) * largest_batch * width)
+        room = LARGEST_STEP // (len(seeds) * width)
+        affordable = max(settings.batch, room // self.m)
+        self._largest_batch = min(settings.batch_at(10**9), affordable, space.problem.n)
+        self._most_draws = room // self._largest_batch
         if self.m > self._most_draws:
             raise InputError(
                 "draws", f"must be at most {self._most_draws} with this batch and these seeds"
@@ -64,7 +66,7 @@ class Stepper:
             draws = self.kept_draws or space.draw(self.generators, self.m)
             found = over_points(space, vectors, rows, draws, beta)
         if scaler:
-            moved = scaler.step(vectors, rows, found, growth, k, alpha)
+            moved = scaler.step(vectors, rows, found, growth, k, alpha, beta)
         else:
             moved = self.objective.feasible.project(vectors - alpha * found.gradient)
         if not math.isfinite(moved.sum()):
@@ -76,7 +78,7 @@ class Stepper:
         return found
 
     def _next_rows(self) -> Rows:
-        n, batch = self.space.problem.n, self.settings.batch_at(self.k)
+        n, batch = self.space.problem.n, min(self.settings.batch_at(self.k), self._largest_batch)
         if batch >= n:
             return np.arange(n)[None]
         if self._queue.shape[1] < batch:

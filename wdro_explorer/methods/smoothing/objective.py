@@ -136,6 +136,7 @@ class Objective:
         choices = np.arange(maxima.gain.size // best.size).reshape(*maxima.gain.shape[:2], 1, 1)
         shares = 1.0 * (choices == maxima.gain.reshape(-1, *best.shape).argmax(axis=0))
         gradient = gradient_of(space, space.design, maxima, shares, growth, lam)[0]
+        gradient[-1] += space.eps
         return float(lam[0] * space.eps + best.mean()), gradient
 
     def smoothed_at(self, vector: Array, beta: float) -> tuple[float, Array]:

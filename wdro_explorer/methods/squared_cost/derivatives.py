@@ -48,10 +48,11 @@ def soften(gain: Array, temperature: Array | float) -> tuple[Array, Array]:
 def gradient_of(
     frame: Frame, design: Array, maxima: Maxima, shares: Array, growth: Growth, lam: Array
 ) -> Array:
+    """The gradient of the mean gain under these shares. F's has ε more in λ."""
     by_t, by_reach, by_lam = (_partials(frame, maxima) * shares).sum(axis=(1, 2))
     gradient = by_reach.mean(axis=1)[:, None] * _reach_gradient(growth, lam)
     gradient[:, :-1] += (by_t[:, None] @ design)[:, 0] / by_t.shape[1]
-    gradient[:, -1] += frame.eps + by_lam.mean(axis=1)
+    gradient[:, -1] += by_lam.mean(axis=1)
     return gradient
 
 

@@ -65,6 +65,7 @@ class Softened:
         rise = np.maximum(1 - growth.value / lam / 2 * maxima.curvature, 1e-12)
         bend = maxima.curvature / rise
         gradient = gradient_of(frame, frame.design, maxima, shares, growth, lam)[0]
+        gradient[-1] += frame.eps
         hessian = hessian_of(frame, frame.design, maxima, shares, heat, growth, lam, bend)[0]
         slack = lam[0] - tail * growth.value[0]
         away = np.append(-tail * growth.gradient[0], [0.0, 1.0]) / slack
