@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -65,6 +66,8 @@ def test_a_typed_link_opens_a_lesson():
         "sigma=[[1,2],[2,1]]",
         "sigma=" + "[" * 5000,
         "weights=heavy",
+        pytest.param(f"weights=[{'9' * 400},1]", id="a weight beyond any float"),
+        pytest.param("data=" + "x" * 5000, id="an endless name"),
         "loss=lad",
         "data=own",
         "data=../secret.csv",
@@ -77,7 +80,7 @@ def test_a_typed_link_opens_a_lesson():
 )
 def test_a_bad_value_in_a_link_is_reported_while_the_others_apply(bad):
     exploration, complaints = opened(f"eps=0.25&{bad}&dark=true")
-    assert len(complaints) == 1
+    assert len(complaints) == 1 and len(complaints[0]) < 1000
     assert (exploration.robust.eps, exploration.dark) == (0.25, True)
     assert Explorer(exploration).current.notice.html == ""
 
@@ -117,6 +120,15 @@ def test_a_damaged_file_is_refused_and_the_users_work_is_kept(content, cause):
     with pytest.raises(ValueError, match=cause):
         restore(exploration, content())
     assert exploration.texts() == before
+
+
+def test_one_long_label_in_a_file_costs_its_own_length_and_no_more():
+    content = damaged(lambda d: d["tables"]["data"].update(y=["A" * 10**6] + ["B"] * 59))
+    tracemalloc.start()
+    restore(exploration := Exploration(), content)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 20 * len(content) and exploration.robust.problem.targets.sum() == 58
 
 
 def test_names_and_labels_that_hold_html_stay_text():

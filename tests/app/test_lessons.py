@@ -52,7 +52,7 @@ def test_flips():
     assert margins[flipped].min() >= np.delete(margins, flipped).max()
     assert margins[flipped].min() >= model.kappa * model.fit.steepness
     model.kappa = 3
-    assert scene().verdict.regime == "not attained"
+    assert scene().verdict.regime == "not attained" and scene().escape.mass > 0
     assert model.fit.arguments.max() < model.kappa * model.fit.steepness
 
 

@@ -31,12 +31,12 @@ def test_each_slider_gives_the_librarys_numbers_and_the_address_keeps_them(visit
         ("Price κ", "ArrowLeft", "kappa", 30.0),
         ("Norm p", "End", "p", inf),
         ("Σ stretch", "End", "stretch", 10.0),
-        ("Sliver γ", "ArrowLeft", "gamma", 0.075),
+        ("Sliver γ", "ArrowLeft", "gamma", 0.0075),
     ]:
         visitor.control(label).press(key)
         setattr(model, name, value)
         expect_numbers_of(visitor, model)
-    expect(visitor.page).to_have_url(re.compile(r"eps=0.12&kappa=30&p=inf&.*gamma=0.075"))
+    expect(visitor.page).to_have_url(re.compile(r"eps=0.12&kappa=30&p=inf&.*gamma=0.0075"))
     expect_numbers_of(visit(visitor.page.url.partition("?")[2]), model)
 
 

@@ -68,3 +68,13 @@ def test_a_hovered_sample_is_listed_with_its_loss(view_at):
     fit = wx.RobustModel().fit
     loss = f"{np.logaddexp(0, -fit.arguments[7]):.3g}"
     assert f'class="focus"><td>8</td><td>0</td><td>{loss}</td><td>{loss}<' in view.tables.html
+
+
+def test_a_tool_that_regression_lacks_gives_way_to_one_that_it_has(view_at):
+    assert control(view_at("data=line&worst_case.tool=relabel"), "tool").value == "anchor"
+
+
+def test_a_forced_escape_that_falls_short_is_not_called_the_worst_case(view_at):
+    sentence = view_at("kappa=1&gamma=1&worst_case.force_escape=true").sentence.html
+    fit = wx.RobustModel(kappa=1).fit  # at this γ the whole budget is held back
+    assert f"falls {fit.value - fit.empirical_loss:.2g} short" in sentence

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..models.text import to_text
 from ..problem.checks import finite_array
 from ..problem.errors import InputError
 from ..studies.dataset import DEFAULT_LOSS, Dataset
@@ -15,12 +16,12 @@ FORMAT_VERSION = 1
 
 
 def save(exploration: Exploration) -> bytes:
-    tables = {key: v for key, v in exploration.values().items() if isinstance(v, Dataset)}
+    values = exploration.values().items()  # read once, since the user may be changing them
     document = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
-        "settings": exploration.texts(),
-        "tables": {key: vars(data) for key, data in tables.items()},
+        "settings": {key: to_text(value) for key, value in values},
+        "tables": {key: vars(data) for key, data in values if isinstance(data, Dataset)},
     }
     return json.dumps(document, default=lambda array: array.tolist()).encode()
 
@@ -61,17 +62,23 @@ def _parse(content: bytes) -> tuple[dict[str, str], dict[str, Dataset]]:
         raise InputError("file", f"cannot be opened as a saved exploration: {reason}") from cause
 
 
+def _column(values: list[Any]) -> Any:
+    """Text stays in Python strings, since NumPy would pad every entry to the longest."""
+    numbers = all(isinstance(value, int | float) for value in values)
+    return np.array(values, dtype=None if numbers else object)
+
+
 def _dataset(table: dict[str, Any]) -> Dataset:
     rows = table["row_numbers"]
     data = Dataset(
         name=str(table["name"]),
-        X=finite_array("X", table["X"]),
-        y=np.array(table["y"]),
+        X=finite_array("X", np.array(table["X"], dtype=object)),
+        y=_column(table["y"]),
         feature_names=tuple(map(str, table["feature_names"])),
         target_name=str(table["target_name"]),
         task=table["task"],
         description=str(table["description"]),
-        groups={name: np.array(column) for name, column in table["groups"].items()},
+        groups={name: _column(column) for name, column in table["groups"].items()},
         notes=tuple(map(str, table["notes"])),
         positive=table["positive"],
         row_numbers=None if rows is None else np.array(rows, dtype=int),

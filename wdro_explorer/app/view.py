@@ -151,7 +151,7 @@ class View(Viewer):
     def _mark(self) -> None:
         """While a setting is refused or a job has failed, the picture is kept but dimmed."""
         cause = self._failure or next((f.control.error for f in self.fields if f.control.error), "")
-        self.notice.show(cause and cause + STALE)
+        self.notice.show(cause and cause + STALE * bool(self.sentence.html))
         self._main.css_classes = ["main", "stale"] if cause else ["main"]
 
 

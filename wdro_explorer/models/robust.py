@@ -53,7 +53,7 @@ class RobustModel(Settings):
     )
     weights = param.Parameter(None, label="Σ weight", doc="Makes this feature dearer to move.")
     gamma = param.Number(
-        0.1, bounds=(SMALLEST_GAMMA, 1), label="Sliver γ", doc="Smaller mass, sent further away."
+        0.01, bounds=(SMALLEST_GAMMA, 1), label="Sliver γ", doc="Smaller mass, sent further away."
     )
     anchor = param.Integer(None, label="Anchor", doc="The row that escapes; none for the worst.")
     walled = param.Boolean(False, label="Wall", doc="Bounds the features, so nothing escapes.")

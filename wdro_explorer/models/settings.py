@@ -8,6 +8,7 @@ import param
 
 Derived = TypeVar("Derived")
 Memory = dict[str, tuple[tuple[Any, ...] | None, Any]]
+LONGEST_MESSAGE = 700
 
 
 class Settings(param.Parameterized):
@@ -73,6 +74,8 @@ class Settings(param.Parameterized):
 def plain_message(error: Exception) -> str:
     """An error's text as a sentence, without Param's preamble of class names."""
     text = re.sub(r"^\w+ parameter '\w+\.(\w+)'", r"\1", str(error))
+    if len(text) > LONGEST_MESSAGE:  # it quotes an absurd value
+        return text[:LONGEST_MESSAGE] + "…"
     return text if text.endswith((".", "?")) else text + "."
 
 

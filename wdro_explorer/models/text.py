@@ -45,12 +45,17 @@ def from_text(model: Settings, name: str, text: str) -> Any:
         return _parse(name, text, int, "a whole number")
     if isinstance(parameter, param.Number):
         return read_number(name, text)
-    return _parse(name, text, json.loads, "a list such as [1, 2]") if word[:1] == "[" else text
+    return _parse(name, text, _list, "a list such as [1, 2]") if word[:1] == "[" else text
 
 
 def read_number(name: str, text: str) -> float:
     plain = text.replace("∞", "inf").replace("−", "-")
     return _parse(name, plain, float, "a number such as 0.5")
+
+
+def _list(text: str) -> Any:
+    """NumPy cannot hold a very long whole number, so that is read as a float."""
+    return json.loads(text, parse_int=lambda digits: (int if len(digits) < 19 else float)(digits))
 
 
 def _parse(name: str, text: str, parser: Callable[[str], Any], wanted: str) -> Any:

@@ -94,6 +94,14 @@ class WorstCaseModel(Settings):
         return {"hold": False} if "pinned" in changed and self.pinned is None else {}
 
     @property
+    def active_tool(self) -> str:
+        """Regression has one kind of sample to add, and no label to change."""
+        instead = {"add-positive": "add-negative", "relabel": "anchor"}
+        return (
+            self.tool if self.robust.problem.loss.classifies else instead.get(self.tool, self.tool)
+        )
+
+    @property
     def uses_kernel(self) -> bool:
         return self.kernel and not self.why_no_kernel
 

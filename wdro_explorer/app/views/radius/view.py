@@ -38,7 +38,6 @@ class RadiusView(View):
         )
         self.losses, self.coefficients = LossPlot(), CoefficientPlot()
         self.evidence, self.tangent = RulePlot(), TangentPlot()
-        self.losses.figure.xaxis.axis_label = None  # the figure below has the same axis
         for plot in (self.losses, self.coefficients, self.evidence, self.tangent):
             plot.figure.on_event(events.Tap, self._click)
         self.choice, self.tables = Readout(), Readout()

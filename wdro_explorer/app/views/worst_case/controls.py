@@ -37,6 +37,14 @@ class FeatureField(Field):
         return to_text(_chosen(self.model))
 
 
+class ToolField(Field):
+    def __init__(self, model: WorstCaseModel) -> None:
+        super().__init__(model, "tool", lambda: _tool_labels(model), kind="segments", look="bare")
+
+    def read(self) -> str:
+        return str(self.model.active_tool)
+
+
 def _chosen(model: WorstCaseModel) -> int:
     """The feature to reweigh. It may have been chosen on data that had more."""
     return min(model.feature, model.robust.problem.d - 1)
@@ -101,7 +109,7 @@ def can_force_escape(scene: Scene | None) -> bool:
     )
 
 
-def tool_labels(model: WorstCaseModel) -> dict[str, str]:
+def _tool_labels(model: WorstCaseModel) -> dict[str, str]:
     classes = model.robust.problem.classes
     if classes is None:
         return {"anchor": "anchor", "add-negative": "add", "delete": "delete"}

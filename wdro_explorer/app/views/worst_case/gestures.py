@@ -43,17 +43,15 @@ class Gestures:
 
     def _click(self, layers: Layers, event: Any) -> None:
         model, row = self._model, layers.row_near(event.x, event.y)
-        classes = model.robust.problem.classes
-        if model.tool == "anchor":
+        tool, classes = model.active_tool, model.robust.problem.classes
+        if tool == "anchor":
             model.robust.anchor = row
-        elif model.tool.startswith("add"):
+        elif tool.startswith("add"):
             features, target = self._sample_at(layers, event)
-            positive = int(model.tool == "add-positive")
+            positive = int(tool == "add-positive")
             model.editor.add(features, target if classes is None else classes[positive])
-        elif row is not None and model.tool == "delete":
-            model.editor.delete(row)
-        elif row is not None and classes is not None:
-            model.editor.relabel(row)
+        elif row is not None:
+            (model.editor.delete if tool == "delete" else model.editor.relabel)(row)
 
     def _sample_at(self, layers: Layers, event: Any) -> tuple[Array, float | None]:
         """The features under the pointer, and in regression the target."""

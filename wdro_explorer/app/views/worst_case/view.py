@@ -58,9 +58,7 @@ class WorstCaseView(View):
         self.picture.sources["focus"].on_change("tags", self._hover_on_picture)
         self.tables.param.watch(self._hover_on_table, "hovered")
 
-        tool = Field(
-            model, "tool", lambda: controls.tool_labels(model), kind="segments", look="bare"
-        )
+        tool = controls.ToolField(model)
         tool.control.css_classes = ["push"]
         animation = download("Download the γ animation", "escape.html", self._animation)
         self._about_gamma = box("small", self.decay.figure), box("toolbar", animation)
@@ -85,11 +83,7 @@ class WorstCaseView(View):
                 box("fill", self.picture.figure),
                 self.formula,
             ],
-            aside=[
-                self._about_gamma[0],
-                self.tables,
-                self._about_gamma[1],
-            ],
+            aside=[self._about_gamma[0], self.tables, self._about_gamma[1]],
             other_fields=[tool],
         )
 

@@ -27,7 +27,9 @@ IN_FEATURE_SPACE = (
 def describe(scene: Scene, drawn: int) -> Markup:
     verdict, problem = scene.verdict, scene.verdict.fit.problem
     heading, explain = REGIMES[verdict.regime]
-    remarks = [explain(scene)]
+    forced = scene.escape is not None and verdict.regime is not Regime.NOT_ATTAINED
+    falls_short = forced and not scene.shown.certified
+    remarks = [_forced_escape(scene) if falls_short else explain(scene)]
     if scene.kernel is not None:
         heading, remarks = "A kernel model.", [IN_FEATURE_SPACE]
     if verdict.fit.solver is not None and not verdict.fit.theta.any():
@@ -56,7 +58,7 @@ def _flips_only(scene: Scene) -> str:
 
 
 def _attained(scene: Scene) -> str:
-    if scene.escape is not None:
+    if scene.escape is not None and scene.escape.mass > 0:
         return "Q_γ still sends a sliver away, but need not: short moves reach the same loss."
     problem, atoms = scene.verdict.fit.problem, scene.shown.atoms
     moved = (atoms.features != problem.X[atoms.source_index]).any(axis=1)
@@ -68,6 +70,11 @@ def _attained(scene: Scene) -> str:
         f"The adversary {f'flips {short(flips)} labels and ' if flips else ''}{what} {count:,} of "
         f"{problem.n:,} samples by a finite amount, so no mass has to escape."
     )
+
+
+def _forced_escape(scene: Scene) -> str:
+    gap = short(scene.shown.optimality_gap, 2)
+    return f"No mass needs to escape. Q_γ is drawn anyway, and falls {gap} short of the worst case."
 
 
 def _not_attained(scene: Scene) -> str:
