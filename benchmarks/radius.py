@@ -1,4 +1,4 @@
-"""A whole cross-validation at 10,000 × 50 beside one `dro` fit, and the cost of the wrappers."""
+"""A whole cross-validation at 10,000 × 50 beside one `dro` fit."""
 
 import math
 from collections.abc import Iterator
@@ -41,18 +41,6 @@ def cross_validation_rows() -> Iterator[list[object]]:
         ]
 
 
-def wrapper_rows() -> Iterator[list[object]]:
-    for n, d in [(200, 2), (10_000, 50)]:
-        X, y = labelled_rows(n, d)
-        calls = (
-            lambda X, y: wx.solve(wx.Problem(X, y)),
-            wx.WassersteinClassifier().fit,
-            lambda X, y: wx.satisfice(wx.Problem(X, y)),
-        )
-        yield [f"{n:,} × {d}", *(f"{1e3 * timed(partial(c, X, y))[0]:.1f} ms" for c in calls)]
-
-
 if __name__ == "__main__":
-    print_table(["n × d", "solve", "estimator", "satisfice"], wrapper_rows())
     header = ["p", "κ", "5 folds × 30 radii", "one dro fit", "ratio", "our loss over dro's, less 1"]
     print_table(header, cross_validation_rows())
