@@ -24,7 +24,7 @@ RADII = np.geomspace(1e-3, 1, 50)
 
 
 def path_rows() -> Iterator[Row]:
-    """The cost of 50 radii, in cold solves: the mean time of solving every fifth one afresh."""
+    """The cost of 50 radii, in cold solves: the mean time of solving each of them afresh."""
     for n, d in SIZES:
         costs = {loss: [_path_cost(n, d, ball) for ball in balls(loss)] for loss in EXACT}
         every = [cost for each in costs.values() for cost, _ in each]
@@ -35,9 +35,9 @@ def path_rows() -> Iterator[Row]:
 
 def _path_cost(n: int, d: int, ball: dict) -> tuple[float, float]:
     X, y = sample(ball["loss"], n, d)
-    apart = [ball | {"eps": eps} for eps in RADII[2::5]]
-    cold, _ = timed(lambda: [wx.solve(wx.Problem(X, y, **each)) for each in apart], budget=0.05)
-    shared, path = timed(lambda: wx.solve_path(wx.Problem(X, y, **ball), RADII), budget=0.05)
+    apart = [ball | {"eps": eps} for eps in RADII]
+    cold, _ = timed(lambda: [wx.solve(wx.Problem(X, y, **each)).value for each in apart])
+    shared, path = timed(lambda: wx.solve_path(wx.Problem(X, y, **ball), RADII))
     return shared / (cold / len(apart)), max(map(relative_gap, path))
 
 

@@ -86,7 +86,8 @@ class Problem(Ball):
         changes = None if targets is None else targets - self.targets[sources]
         if changes is not None and self.loss.classifies:
             changes = np.sign(changes)
-        return self.cost.of_moves(features - self.X[sources], changes)
+        moves = self.X.take(sources, axis=0)
+        return self.cost.of_moves(np.subtract(features, moves, out=moves), changes)
 
     def _data_of(self, rows: Indices) -> dict[str, Any]:
         return {"X": self.X[rows], "y": self.y[rows]}

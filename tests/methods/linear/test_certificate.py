@@ -11,7 +11,7 @@ from wdro_explorer.methods.linear.certificate import lower_bound, projected
 from wdro_explorer.methods.linear.design import independent
 from wdro_explorer.methods.linear.interior import InteriorPoint
 from wdro_explorer.methods.linear.newton import Newton, suits_newton
-from wdro_explorer.methods.linear.program import Dual, make_program
+from wdro_explorer.methods.linear.program import Dual, Solved, make_program
 from wdro_explorer.methods.linear.solver import Solver
 from wdro_explorer.problem.losses import LOSSES
 
@@ -22,7 +22,9 @@ def test_no_spoilt_dual_point_proves_too_much(loss, eps, p, kappa):
     X, y = sample(loss, 50, 3)
     problem = wx.Problem(np.c_[X, X[:, 0]] + 5, y, loss=loss, eps=eps, p=p, kappa=kappa)
     best, design = wx.solve(problem).value, Solver(problem).robust_design
-    program = make_program(problem, design if eps else independent(design))
+    nearby, root = wx.solve(problem.replace(eps=0.9 * eps)), 1 / problem.power
+    below = Solved(nearby.problem.eps**root, nearby.lower_bound**root / design.unit)
+    program = make_program(problem, design if eps else independent(design), below)
     method, rng = (
         (Newton if suits_newton(program) else InteriorPoint)(program),
         np.random.default_rng(0),

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import wdro_explorer as wx
-from benchmarks.hard_cases_check import rival_value
+from benchmarks.hard_cases_check import faults, rival_value
 from benchmarks.solver_cases import EXACT, sample
-from wdro_explorer.methods.linear import critical_radius, solver
+from wdro_explorer.methods.linear import critical_radius, schedule
 from wdro_explorer.methods.linear.interior import InteriorPoint
+from wdro_explorer.methods.linear.newton import Newton
 
 
 @pytest.mark.parametrize("loss", EXACT)
@@ -59,9 +60,22 @@ def test_tall_data_with_few_flips_is_solved_on_a_band_of_its_samples(loss, monke
     problem, sizes = wx.Problem(*sample(loss, 12_000, 3), loss=loss, kappa=2), set()
     radii = np.geomspace(1e-3, 4e-3, 6)
     steps = InteriorPoint.steps
+    monkeypatch.setattr(schedule, "suits_newton", lambda program: False)
     monkeypatch.setattr(InteriorPoint, "steps", lambda s: sizes.add(s.design.n) or steps(s))
     path = wx.solve_path(problem, radii)
     assert max(sizes) < problem.n / 2
-    monkeypatch.setattr(solver, "is_tall", lambda program: False)
+    monkeypatch.setattr(schedule, "is_tall", lambda program: False)
     assert path[-1].value == pytest.approx(wx.solve(path[-1].problem).value, rel=1e-6)
     assert max(sizes) == problem.n
+
+
+@pytest.mark.parametrize("loss", EXACT)
+@pytest.mark.parametrize(("p", "kappa"), [(1.5, 2), (math.inf, math.inf)])
+def test_a_fine_path_takes_few_steps_and_no_bound_is_too_high(loss, p, kappa, monkeypatch):
+    problem, steps = wx.Problem(*sample(loss, 400, 5), loss=loss, p=p, kappa=kappa), []
+    direction = Newton._direction
+    monkeypatch.setattr(Newton, "_direction", lambda self: steps.append(1) or direction(self))
+    path = wx.solve_path(problem, np.geomspace(1e-3, 0.2, 40))
+    assert {fit.solver for fit in path} == {"newton"} and len(steps) < 2 * len(path)
+    for fit in path[::6]:
+        assert not faults(fit, rival_value(fit.problem))

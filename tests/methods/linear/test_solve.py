@@ -15,7 +15,7 @@ import wdro_explorer as wx
 from benchmarks.hard_cases import hard_problem
 from benchmarks.hard_cases_check import faults, rival_value
 from benchmarks.solver_cases import EXACT, sample
-from wdro_explorer.methods.linear import interior, solver
+from wdro_explorer.methods.linear import interior, newton, schedule, solver
 
 every_loss = pytest.mark.parametrize("loss", EXACT)
 
@@ -119,7 +119,37 @@ def test_row_order_label_names_and_units_do_not_matter(loss, p):
 @pytest.mark.parametrize(("n", "d"), [(6000, 3), (15, 400)])
 def test_tall_and_wide_data(loss, n, d):
     fit = wx.solve(make(loss, n, d, kappa=1, p=1.5))
-    assert fit.solver == "interior-point" and not faults(fit, math.inf)
+    assert fit.solver != "cvxpy" and not faults(fit, math.inf)
+
+
+@every_loss
+@pytest.mark.parametrize("seed", range(10))
+def test_newton_and_interior_point_agree(loss, seed, monkeypatch):
+    """On data with a rare category and a duplicate column, over every kind of norm and Σ."""
+    rng = np.random.default_rng(seed)
+    X, y = sample(loss, int(10 ** rng.uniform(2, 3.8)), 6, correlation=rng.choice([0, 0.9]))
+    X[:, 4], X[:, 5] = X[:, 4] > 1.8, X[:, 0]
+    problem = wx.Problem(
+        X,
+        y,
+        loss=loss,
+        eps=10 ** rng.uniform(-3, -1.3),
+        p=(1, 1.3, 2, 6, math.inf)[seed % 5],
+        kappa=rng.choice([1, math.inf]),
+        sigma=(None, "standardize", np.eye(6) + 0.5)[seed % 3],
+    )
+    quick = wx.solve(problem)
+    monkeypatch.setattr(schedule, "suits_newton", lambda program: False)
+    sure = wx.solve(problem)
+    assert (quick.solver, sure.solver) == ("newton", "interior-point")
+    assert not faults(quick, sure.value) and not faults(sure, quick.value)
+
+
+@every_loss
+def test_wide_data_at_p_2_matches_an_independent_model(loss):
+    fit = wx.solve(make(loss, 12, 80, kappa=2, sigma="standardize"))
+    rival = rival_value(fit.problem)
+    assert not faults(fit, rival) and fit.value == pytest.approx(rival, rel=1e-5)
 
 
 def test_a_pilot_fit_does_not_change_the_answer():
@@ -162,7 +192,10 @@ def test_constant_target(loss, kappa, eps):
 
 
 def test_cvxpy_takes_over_and_failure_is_never_hidden(monkeypatch):
-    monkeypatch.setattr(interior, "MAX_STEPS", 2)
+    assert wx.solve(make("svm")).solver == "newton"
+    monkeypatch.setattr(newton.route, "MAX_STEPS", 1)
+    assert wx.solve(make("svm")).solver == "interior-point"
+    monkeypatch.setattr(interior.route, "MAX_STEPS", 2)
     assert wx.solve(make("svm")).solver == "cvxpy"
     monkeypatch.setattr("wdro_explorer.methods.linear.reference.ATTEMPTS", ({"max_iter": 3},))
     with pytest.raises(wx.CertificationError, match="gap of"):

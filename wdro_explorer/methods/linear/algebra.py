@@ -1,5 +1,6 @@
 """Gram matrices and Cholesky factors, which is where the solvers spend their time."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -18,6 +19,10 @@ BLOCK_ENTRIES = 2**17
 def blocks(n: int, d: int) -> list[slice]:
     length = max(BLOCK_ENTRIES // (d + 1), 8 * d)
     return [slice(start, start + length) for start in range(0, n, length)]
+
+
+def rms(values: Array) -> float:
+    return math.sqrt(values @ values / len(values))
 
 
 def gram(columns: Array, weights: Array | None = None) -> Array:
@@ -45,19 +50,28 @@ def well_conditioned_factor(matrix: Array) -> Array | None:
     return upper.T if keeps_digits else None
 
 
-def inverse_of(matrix: Array) -> Solve:
-    """Multiplication by the inverse of a semidefinite matrix, of which the lower half is read.
+def cholesky(matrix: Array) -> Array:
+    """The upper factor of a semidefinite matrix, of which the lower half is read.
 
-    Its diagonal is raised, in place, just enough for the Cholesky factor to exist.
+    Its diagonal is raised, in place, just enough for the factor to exist.
     """
-    diagonal = np.einsum("ii->i", matrix)
+    diagonal = diagonal_of(matrix)
     for ridge in (1e-15, 1e-13, 1e-10):
         diagonal *= 1 + ridge
         upper, failed = dpotrf(matrix.T)
         if not failed:
-            return inverse_of_factor(upper)
+            return upper
         diagonal[diagonal == 0] = 1.0
     raise np.linalg.LinAlgError("the Newton matrix is not positive definite")
+
+
+def diagonal_of(matrix: Array) -> Array:
+    """A view that can be written to."""
+    return np.einsum("ii->i", matrix)
+
+
+def inverse_of(matrix: Array) -> Solve:
+    return inverse_of_factor(cholesky(matrix))
 
 
 def inverse_of_factor(upper: Array) -> Solve:

@@ -10,14 +10,12 @@ lower bound. A solver meets these conditions only roughly, so its dual point is 
 An entry of g that is within the rounding of its terms counts as met, and is charged at the model.
 """
 
-import math
-
 import numpy as np
 
 from ...problem.checks import Array
 from ...problem.cost import p_norm
 from ...problem.losses import SquaredLoss
-from .algebra import gram, inverse_of
+from .algebra import gram, inverse_of, rms
 from .design import Design
 from .program import Candidate, Dual, Program
 
@@ -27,16 +25,18 @@ def lower_bound(program: Program, candidate: Candidate) -> float:
     design = program.design
     slopes, flips = _balanced(program, _admissible(program, candidate.dual))
     gradient = design.columns @ (design.weights * slopes)
-    noise = _rms(slopes) * design.noise
+    noise = rms(slopes) * design.noise
     # Rounding is read in whichever way makes g cheaper: towards 0, unless Σ mixes its entries.
     believed = candidate.gradient if design.mixing and candidate.gradient is not None else 0.0
     rounding = (gradient - believed).clip(-noise, noise)
     push = _push(program, gradient - rounding)
     spent = push + _flip_cost(program, flips)
     shrink = program.radius / spent if spent > program.radius else 1.0
-    height = _height(program, Dual(shrink * slopes, shrink * flips))
-    doubt = shrink * np.abs(rounding * candidate.x).sum()
-    bound = height + _worth_of_spare(program, shrink * push) - doubt
+    doubt = float(np.abs(rounding) @ np.abs(candidate.x))
+    bound = _height(program, Dual(shrink * slopes, shrink * flips)) - shrink * doubt
+    bound += _worth_of_spare(program, shrink * push)
+    if shrink < 1 - 1e-9 and program.below.radius:
+        bound = max(bound, _chord(program, spent, _height(program, Dual(slopes, flips)) - doubt))
     return float(bound) if bound > 0 else 0.0
 
 
@@ -50,7 +50,7 @@ def projected(program: Program, candidate: Candidate) -> Candidate:
         slopes, flips = dual = _admissible(program, dual)
         gradient = design.columns @ (design.weights * slopes)
         goal = _affordable(program, gradient, flips) if goal is None else goal
-        if (np.abs(gradient - goal) <= _rms(slopes) * design.noise / 2).all():
+        if (np.abs(gradient - goal) <= rms(slopes) * design.noise / 2).all():
             break
         dual = Dual(slopes - _least_move(design, _room(program, dual), gradient - goal), flips)
         if (np.abs(_admissible(program, dual).slopes - dual.slopes) > 1e-15).any():
@@ -62,6 +62,16 @@ def budget_needed(program: Program, dual: Dual) -> float:
     """The smallest radius that affords these slopes."""
     design = program.design
     return _push(program, design.columns @ (design.weights * dual.slopes))
+
+
+def _chord(program: Program, spent: float, height: float) -> float:
+    """A dual point that overspends is a bound at the larger radius `spent`.
+
+    The optimum is concave in the radius, so it lies above the chord from there to a smaller radius.
+    """
+    below = program.below
+    share = (program.radius - below.radius) / (spent - below.radius)
+    return below.bound + share * (height - below.bound)
 
 
 def _least_move(design: Design, room: Array, excess: Array) -> Array:
@@ -90,9 +100,11 @@ def _affordable(program: Program, gradient: Array, flips: Array) -> Array:
 def _admissible(program: Program, dual: Dual) -> Dual:
     """The nearest slopes that a line under the loss can have."""
     if isinstance(program.loss, SquaredLoss):
-        return dual._replace(slopes=dual.slopes / max(_rms(dual.slopes), 1.0))
+        return dual._replace(slopes=dual.slopes / max(rms(dual.slopes), 1.0))
     lowest, highest = program.loss.slope_range
-    flips = dual.flips.clip(0.0, 1.0 if program.has_flips else 0.0)
+    if not program.has_flips:
+        return Dual(dual.slopes.clip(lowest, highest), np.zeros(len(dual.slopes)))
+    flips = dual.flips.clip(0.0, 1.0)
     return Dual((dual.slopes - flips).clip(lowest, highest) + flips, flips)
 
 
@@ -122,7 +134,7 @@ def _balanced(program: Program, dual: Dual) -> Dual:
         return dual
     pulls = dual.slopes * design.columns[-1]
     net = design.weights @ pulls
-    if net == 0:
+    if abs(net) <= 1e-3 * design.noise[-1] * rms(pulls):  # then it is charged as rounding
         return dual
     stronger = pulls > 0 if net > 0 else pulls < 0
     cut = net / (design.weights @ (pulls * stronger))
@@ -151,7 +163,3 @@ def _worth_of_spare(program: Program, push: float) -> float:
     """In regression, budget that g leaves over is spent on moving targets."""
     spare = max(program.radius**program.power - push**program.power, 0.0)
     return program.floor * spare ** (1 / program.power)
-
-
-def _rms(values: Array) -> float:
-    return math.sqrt(values @ values / len(values))

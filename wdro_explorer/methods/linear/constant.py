@@ -1,12 +1,13 @@
 """The best model with θ = 0, which is the answer at every radius past the critical one."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ...problem.losses import SquaredLoss
 from ...problem.problem import Problem
-from .certificate import budget_needed
+from .algebra import rms
 from .program import Candidate, Dual, Program, exact_loss
 
 
@@ -56,18 +57,16 @@ def constant_dual(program: Program) -> Dual:
     """The constant model's own slopes, taken just inside any kink. No label flips."""
     t, none = program.design.offset, np.zeros(program.design.n)
     if isinstance(program.loss, SquaredLoss):
-        return Dual(t / (np.sqrt(t @ t / len(t)) or 1.0), none)
+        return Dual(t / (rms(t) or 1.0), none)
     return Dual(program.loss.slope(t * (1 - 1e-12)), none)
 
 
-def promising_constant(program: Program) -> Candidate | None:
+def promising_constant(program: Program, budget_needed: Callable[[], float]) -> Candidate | None:
     """x = 0 with a dual point that costs nothing to find, if that might prove it the best."""
-    x, none = np.zeros(program.design.size), np.zeros(program.design.n)
+    x, n = np.zeros(program.design.size), program.design.n
     if 2 * program.radius >= program.flip_price:  # flip half of every sample: labels say nothing
-        return Candidate(x, Dual(none, none + 0.5))
-    if program.has_flips:
-        return None
-    dual = constant_dual(program)
+        return Candidate(x, Dual(np.zeros(n), np.full(n, 0.5)))
     # Balancing the classes, as the certificate will, at most halves the budget needed.
-    out_of_reach = 0 < 2.1 * program.radius < budget_needed(program, dual)
-    return None if out_of_reach else Candidate(x, dual)
+    if program.has_flips or (program.radius and 2.1 * program.radius < budget_needed()):
+        return None
+    return Candidate(x, constant_dual(program))

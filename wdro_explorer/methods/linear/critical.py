@@ -9,9 +9,7 @@ import numpy as np
 
 from ...problem.fit import Fit
 from ...problem.problem import Problem
-from .certificate import budget_needed
-from .constant import best_constant, can_vanish, constant_dual
-from .program import make_program
+from .constant import best_constant, can_vanish
 from .referee import evaluate
 from .solver import Solver
 
@@ -28,8 +26,7 @@ def critical_radius(problem: Problem) -> float | None:
     if solver.scale.baseline <= solver.scale.rounding or problem.kappa == 0:
         return 0.0
     if problem.kappa == np.inf and problem.loss.curvature is not None:
-        program = make_program(problem, solver.robust_design)
-        return budget_needed(program, constant_dual(program)) ** problem.power
+        return solver.constant_budget**problem.power
     radius = 0.0
     while (fit := solver.solve(radius)).theta.any():
         radius = _break_even(fit)

@@ -100,7 +100,8 @@ def whitened(design: Design, problem: Problem) -> Design:
     if problem.sigma is not None:
         design.columns[: design.d] *= metric.root[:, None]
         design.noise[: design.d] *= metric.root
-    return replace(design, to_theta=metric.times_root)
+    design = replace(design, to_theta=metric.times_root)
+    return _rotated(design) if problem.p == 2 and design.d > 2 * design.n else design
 
 
 def independent(design: Design) -> Design:
@@ -121,6 +122,22 @@ def independent(design: Design) -> Design:
     columns[len(basis) :] = design.columns[design.d :]
     noise = np.append(np.abs(basis) @ design.noise[: design.d], design.noise[design.d :])
     return replace(design, columns=columns, noise=noise, d=len(basis), to_theta=lambda w: w @ basis)
+
+
+def _rotated(design: Design) -> Design:
+    """Only n directions change any score, and at p = 2 turning to face them keeps the norm."""
+    spreads = design.spreads[: design.d]
+    if (spreads.max() > 100 * spreads[spreads > 0]).any():  # the small would drown in rounding
+        return design
+    axes, features = np.linalg.qr(design.columns[: design.d])
+    noise = np.append(np.sqrt(design.noise[: design.d] ** 2 @ axes**2), design.noise[design.d :])
+    return replace(
+        design,
+        columns=np.vstack([features, design.columns[design.d :]]),
+        noise=noise,
+        d=len(features),
+        to_theta=lambda w: design.to_theta(axes @ w),
+    )
 
 
 def _spreads(columns: Array) -> Array:

@@ -35,11 +35,30 @@ class Parabola(NamedTuple):
     linear: Array
 
 
+class Piece(NamedTuple):
+    """An affine function of t and λ."""
+
+    in_t: float
+    in_lam: float
+    offset: float
+
+
+class Solved(NamedTuple):
+    """A radius, a proven lower bound on the objective there, and the best λ."""
+
+    radius: float = 0.0
+    bound: float = 0.0
+    lam: float = 0.0
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     """`flip_price` is κ where labels can flip, else infinite. In regression κ sets `floor`.
 
-    A `parabola` stands in for the smooth part of the loss, which leaves the samples their kinks.
+    Attributes:
+        below: What is known from a radius no larger than this one.
+        ceiling: The objective of the best constant model.
+        parabola: Stands in for the smooth part of the loss, which leaves the samples their kinks.
     """
 
     design: Design
@@ -49,6 +68,8 @@ class Program:
     q: float
     flip_price: float
     floor: float
+    below: Solved
+    ceiling: float
     parabola: Parabola | None = None
 
     @property
@@ -59,13 +80,37 @@ class Program:
     def has_flips(self) -> bool:
         return self.flip_price < math.inf
 
-    def best_lam(self, x: Array) -> float:
-        """The λ that goes best with the model x."""
-        lam = float(p_norm(self.design.normed(x), self.q))
-        if self.has_flips:
-            gains = flip_gains(self.loss, self.design.arguments(x))
-            return max(lam, marginal_gain_per_cost(gains, self.radius, self.flip_price))
-        return max(lam, self.floor) if self.power == 1 else lam
+    @property
+    def has_kinks(self) -> bool:
+        return self.has_flips or self.loss.curvature is None
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """A sample's loss is its smooth part plus the highest of these. A flipped one is last."""
+        assert isinstance(self.loss, LipschitzLoss)
+        pieces = [Piece(slope, 0.0, offset) for slope, offset in self.loss.pieces or [(0.0, 0.0)]]
+        if self.has_flips and (flipped := self.loss.flipped):
+            pieces.append(Piece(flipped.slope, -self.flip_price, flipped.offset))
+        return pieces
+
+    @property
+    def least_lam(self) -> float:
+        """The floor is a constraint under max(λ, floor), and a leg of the curve √(λ² + floor²)."""
+        return self.floor if self.power == 1 else 0.0
+
+    @property
+    def leg(self) -> float:
+        return self.floor - self.least_lam
+
+    def lam_needed(self, x: Array) -> float:
+        return max(float(p_norm(self.design.normed(x), self.q)), self.least_lam)
+
+    def best_lam(self, x: Array, t: Array) -> float:
+        """The λ that goes best with the model x, whose arguments are t."""
+        if not self.has_flips:
+            return self.lam_needed(x)
+        gains = flip_gains(self.loss, t)
+        return max(self.lam_needed(x), marginal_gain_per_cost(gains, self.radius, self.flip_price))
 
 
 class Dual(NamedTuple):
@@ -107,7 +152,9 @@ def exact_loss(problem: Problem) -> ExactLoss:
     return problem.loss
 
 
-def make_program(problem: Problem, design: Design) -> Program:
+def make_program(
+    problem: Problem, design: Design, solved: Solved | None = None, constant_value: float = math.inf
+) -> Program:
     loss, kappa, root = exact_loss(problem), problem.kappa, 1 / problem.power
     can_flip = loss.classifies and (problem.eps > 0 or kappa == 0)
     return Program(
@@ -118,4 +165,6 @@ def make_program(problem: Problem, design: Design) -> Program:
         q=problem.cost.q,
         flip_price=kappa if can_flip else math.inf,
         floor=0.0 if loss.classifies else kappa**-root / design.unit,
+        below=solved if solved and solved.radius <= problem.eps**root else Solved(),
+        ceiling=constant_value**root / design.unit,
     )

@@ -10,8 +10,8 @@ from ...problem.fit import Fit
 from ...problem.problem import Problem
 from ...problem.risk import worst_case_risk
 from .certificate import lower_bound, projected
-from .constant import Scale, best_constant, can_vanish, promising_constant
-from .program import SMALLEST_GAP, Candidate, Program
+from .constant import Scale, can_vanish
+from .program import SMALLEST_GAP, Candidate, Program, Solved
 
 TOLERANCE = 1e-6
 """The relative gap that is promised."""
@@ -28,16 +28,15 @@ def evaluate(problem: Problem, theta: Array, intercept: float) -> Fit:
 
 
 class Referee:
-    def __init__(self, problem: Problem, program: Program, scale: Scale) -> None:
+    def __init__(self, problem: Problem, program: Program, scale: Scale, constant: Fit) -> None:
         self.problem, self.program = problem, program
         self.baseline, self.rounding = scale.baseline, scale.rounding
-        self.constant = self.best = evaluate(problem, np.zeros(problem.d), best_constant(problem))
+        self.constant = self.best = constant
         self.x: Array | None = None
         self.judged = 0
         # In regression the adversary can always spend everything on the targets.
         self.bound = 0.0 if problem.loss.classifies else problem.eps / problem.kappa
-        if candidate := promising_constant(program):
-            self._raise_bound(candidate)
+        self._accept(program.below.bound)  # the best worst-case loss never falls as ε grows
 
     @property
     def gap(self) -> float:
@@ -66,14 +65,21 @@ class Referee:
         return power * self.program.design.unit * value ** (1 - 1 / power)
 
     def judge(self, candidate: Candidate) -> None:
-        self._raise_bound(candidate)
+        self.raise_bound(candidate)
         sparse = self._sparse(candidate)
         self._try_model(sparse)
         if not self.is_satisfied:
-            self._raise_bound(projected(self.program, candidate))
+            self.raise_bound(projected(self.program, candidate))
         self.judged += 1
         if not self.is_certified and self.judged > 2 and sparse is not candidate.x:
             self._try_model(candidate.x)  # more steps have not helped, so the zeros may be wrong
+
+    def raise_bound(self, candidate: Candidate) -> None:
+        self._accept(lower_bound(self.program, candidate))
+
+    def solved(self) -> Solved:
+        unit, power = self.program.design.unit, self.program.power
+        return Solved(self.program.radius, self.bound ** (1 / power) / unit, self.best.lam / unit)
 
     def verdict(self, solver: str, no_minimiser: bool = False) -> Fit:
         """The best model, or exactly θ = 0 if that is as good."""
@@ -81,7 +87,9 @@ class Referee:
         if can_vanish(self.problem) and self.constant.value - self.bound <= slack:
             fit = self.constant
         bound = min(self.bound, fit.value)
-        return replace(fit, lower_bound=bound, solver=solver, no_minimiser=no_minimiser)
+        return replace(
+            fit, problem=self.problem, lower_bound=bound, solver=solver, no_minimiser=no_minimiser
+        )
 
     def _aim(self) -> float:
         """Moving targets can add a huge constant to the value, which must not blur the model."""
@@ -89,9 +97,8 @@ class Referee:
         scale = max(min(value, self.baseline), self.baseline / 100, value * 1e-5)
         return max(AIM * scale, self.rounding)
 
-    def _raise_bound(self, candidate: Candidate) -> None:
-        bound = self.program.design.unit * lower_bound(self.program, candidate)
-        self.bound = max(self.bound, bound**self.program.power)
+    def _accept(self, objective: float) -> None:
+        self.bound = max(self.bound, (self.program.design.unit * objective) ** self.program.power)
 
     def _try_model(self, x: Array) -> None:
         fit = evaluate(self.problem, *self.program.design.model(x))

@@ -8,42 +8,24 @@ A smooth part of the loss is replaced by its parabola at the rough model, so tha
 one step of Newton's method.
 """
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
-from ...problem.checks import Array, Indices
-from .algebra import gram
-from .interior import InteriorPoint, Start
-from .program import Candidate, Dual, Parabola, Program, Route
-from .terms import piece_table
+from ....problem.checks import Array, Indices
+from ..algebra import gram
+from ..pilot import is_tall, pilot_error, usual_band, with_samples
+from ..program import Candidate, Dual, Parabola, Program
+from .route import InteriorPoint, Start
 
 ROUNDS = 12
-
-Method = TypeVar("Method", bound=Route)
-
-
-def is_tall(program: Program) -> bool:
-    """Whether a pilot fit repays its cost."""
-    return program.design.n > max(5 * _usual_band(program), 4000)
-
-
-def pilot(program: Program, method: Callable[[Program], Method]) -> Method:
-    """A rough fit to a random few of the samples."""
-    design, size = program.design, 2 * _usual_band(program)
-    rows = np.sort(np.random.default_rng(0).choice(design.n, size, replace=False))
-    columns, offset = design.columns.take(rows, axis=1), design.offset[rows]
-    route = method(_with_samples(program, columns, offset, np.ones(size)))
-    next((gap for gap in route.steps() if gap < _pilot_error(program)), None)
-    return route
 
 
 def suits_screening(program: Program) -> bool:
     if program.loss.curvature:  # each round costs a Gram matrix of all the samples
         return program.has_flips and is_tall(program)
-    return program.design.n > max(4 * _usual_band(program), 1500)
+    return program.design.n > max(4 * usual_band(program), 1500)
 
 
 class Expansion:
@@ -75,7 +57,7 @@ class Screening:
     def __init__(self, program: Program, start: Start) -> None:
         self.program, self.design = program, program.design
         self.start, self.inner = start, start.neighbour
-        self.slopes, self.offsets = piece_table(program)
+        self.slopes, self.offsets = np.hsplit(np.array(program.pieces), [2])
         self.smooth: Expansion | None = None
 
     @property
@@ -84,7 +66,7 @@ class Screening:
 
     def steps(self) -> Iterator[float]:
         from_pilot = self.inner.program.radius == self.program.radius
-        band = _usual_band(self.program) * (1.5 if from_pilot else 1.0)
+        band = usual_band(self.program) * (1.5 if from_pilot else 1.0)
         strays = np.empty(0, dtype=np.intp)
         for _ in range(ROUNDS):
             self._pool(int(band), strays)
@@ -96,7 +78,7 @@ class Screening:
             else:
                 self.start = Start(self.x, self.inner.point.unknowns[-1], self.inner)
                 strays = np.union1d(strays, new)
-                band = max(0.6 * _usual_band(self.program), 4 * len(strays))
+                band = max(0.6 * usual_band(self.program), 4 * len(strays))
             if band > self.design.n / 2:
                 return
 
@@ -110,7 +92,7 @@ class Screening:
 
     def _solve_pooled(self) -> Generator[float, None, Indices | None]:
         """Step until the pools or the parabola are seen to mislead, and return the strays."""
-        next_check = _pilot_error(self.program) / 5  # a bad round need not be finished
+        next_check = pilot_error(self.program) / 5  # a bad round need not be finished
         for count, gap in enumerate(self.inner.steps(), 1):
             if gap > next_check and count % 8:
                 yield gap
@@ -142,7 +124,7 @@ class Screening:
         self.places = (np.arange(len(near), len(near) + len(pools)) @ pools).astype(np.intp)
         self.places[near] = np.arange(len(near))
         means = [design.columns @ pool / count for pool, count in zip(pools, counts, strict=True)]
-        pooled = _with_samples(
+        pooled = with_samples(
             self.program,
             np.column_stack([design.columns.take(near, axis=1), *means]),
             np.append(design.offset[near], pools @ design.offset / counts),
@@ -163,18 +145,3 @@ class Screening:
         pieces = self._pieces(t, self.inner.point.unknowns[-1])
         pieces -= pieces.max(axis=0)
         return -(pieces * self.on_top).sum(axis=0)
-
-
-def _usual_band(program: Program) -> int:
-    """A fit to m samples misplaces about n√(d/m) of them all, so this m balances the two."""
-    return int((program.design.n**2 * program.design.size) ** (1 / 3))
-
-
-def _pilot_error(program: Program) -> float:
-    """About how much a fit to m samples loses on them all: d/m. Closing more gap would be waste."""
-    return program.design.size / (2 * _usual_band(program))
-
-
-def _with_samples(program: Program, columns: Array, offset: Array, counts: Array) -> Program:
-    design = replace(program.design, columns=columns, offset=offset, weights=counts / counts.sum())
-    return replace(program, design=design)

@@ -20,11 +20,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...problem.checks import Array
-from .algebra import Solve
+from ....problem.checks import Array
+from ..algebra import Solve
+from ..program import SMALLEST_GAP, Candidate, Dual, Program
 from .cone import Cone
-from .newton_matrix import NewtonMatrix
-from .program import SMALLEST_GAP, Candidate, Dual, Program
+from .matrix import NewtonMatrix
 from .terms import WARM_WIDTH, Kinks, sample_terms
 
 MAX_STEPS = 100

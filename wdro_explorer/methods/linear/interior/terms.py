@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...problem.checks import Array
-from ...problem.losses import LipschitzLoss, Piece, SquaredLoss
-from .program import Dual, Program
+from ....problem.checks import Array
+from ....problem.losses import SquaredLoss
+from ..program import Dual, Program
 
 NOTHING = np.empty(0)
 WARM_WIDTH = 0.01
@@ -85,7 +85,7 @@ class Kinks(Term):
 
     def __init__(self, program: Program) -> None:
         self.weights = program.design.weights
-        self.slopes, self.offsets = piece_table(program)
+        self.slopes, self.offsets = np.hsplit(np.array(program.pieces), [2])
         self.has_flips = program.has_flips
         self.apart = (self.slopes[1] - self.slopes[0]).tolist()
         self.in_t, self.in_lam = self.slopes[:, :1], self.slopes[:, 1:]
@@ -237,14 +237,3 @@ def sample_terms(program: Program) -> list[Term]:
     if program.loss.pieces or program.parabola:
         return [Kinks(program)]
     return [Smooth(program), Kinks(program)] if program.has_flips else [Smooth(program)]
-
-
-def piece_table(program: Program) -> tuple[Array, Array]:
-    """Each piece's slopes in (t, λ), and its offset. The flipped piece, if any, comes last."""
-    loss = program.loss
-    assert isinstance(loss, LipschitzLoss)
-    rows = [(slope, 0.0, offset) for slope, offset in loss.pieces or [Piece(0.0, 0.0)]]
-    if program.has_flips and loss.flipped:
-        rows.append((loss.flipped.slope, -program.flip_price, loss.flipped.offset))
-    table = np.array(rows)
-    return table[:, :2], table[:, 2:]

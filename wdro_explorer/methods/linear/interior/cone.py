@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...problem.checks import Array
-from .program import Program
+from ....problem.checks import Array
+from ..program import Program
 from .terms import Term
 
 
@@ -34,8 +34,7 @@ class Cone(Term):
 
     def __init__(self, program: Program) -> None:
         self.d, self.alpha, self.radius = program.design.d, 1 / program.q, program.radius
-        # The floor is a constraint under max(λ, floor), and part of the curve √(λ² + floor²).
-        self.floor, self.leg = (program.floor, 0.0) if program.power == 1 else (0.0, program.floor)
+        self.floor, self.leg = program.least_lam, program.leg
 
     def first_lam(self) -> float:
         """Where the price is about 1 above its least, like the loss of the first model."""

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...problem.checks import Array
-from .algebra import Solve, blocks, gram, inverse_of, inverse_of_factor, inverse_of_wide, triangle
+from ....problem.checks import Array
+from ..algebra import Solve, blocks, gram, inverse_of, inverse_of_factor, inverse_of_wide, triangle
+from ..design import Design
+from ..program import Parabola
 from .cone import ConeCurvature
-from .design import Design
-from .program import Parabola
 from .terms import Curvature
 
 

@@ -1,0 +1,88 @@
+"""The price of steepness and its constraint, as Newton's method sees them."""
+
+import math
+
+import numpy as np
+
+from ....problem.checks import Array, Indices
+from ..program import Program
+from .expansion import Expansion, Point
+from .norms import norm_for
+from .quadratic import Quadratic, Rows
+
+RETRIES = 10
+"""How often one step may be taken again on new faces."""
+
+
+class Price:
+    """radius · price(λ), with ‖w‖_q ≤ λ."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.design = program, program.design
+        self.norm = norm_for(program.q, program.design.d)
+        self.budget = program.design.n * program.radius
+
+    def total(self, point: Point) -> float:
+        return self.budget * math.hypot(point.lam, self.program.leg)
+
+    def free(self, point: Point, gradient: Array) -> Indices | slice:
+        """At q = 1, the coefficients that are in use or steep enough to enter, if they are few."""
+        if self.program.q != 1 or self.design.mixing or self.program.has_kinks:
+            return slice(None)
+        free = (point.x != 0) | (np.abs(gradient) > self._slope(point.lam))
+        free[self.design.d :] = True
+        return free.nonzero()[0] if 2 * np.count_nonzero(free) < len(free) else slice(None)
+
+    def minimise(self, expansion: Expansion, groups: list[Rows]) -> tuple[Array, list[Array]]:
+        """Add the price to the expansion. Return the best step, and the multipliers of `groups`."""
+        unknowns = expansion.unknowns
+        in_w = slice(len(unknowns) - 1 - (self.design.size - self.design.d))
+        self._expand(expansion, in_w)
+        quadratic = Quadratic(expansion.hessian, expansion.gradient)
+        for _ in range(RETRIES):
+            step, multipliers = quadratic.solve([*groups, self._rows(unknowns, in_w)])
+            forces = multipliers.pop()[:-1] / self.design.n
+            if self.norm.accepts(self._normed(step[in_w]), forces):
+                break
+        if not self.design.mixing and (zeros := self.norm.zeros(forces)) is not None:
+            step[zeros] = -unknowns[zeros]
+        return step, multipliers
+
+    def misfit(self, planned_lam: float, end: Point) -> float:
+        """About what the gap gains where the faces were not the norm."""
+        below, n = self.program.below, self.design.n
+        total = 4 * self.budget * (end.lam - planned_lam) ** 2 / (end.lam or 1.0)
+        if not self.program.has_kinks:  # a smooth loss loses nothing as its dual point shrinks
+            return total
+        rate = self.budget * abs(below.lam - end.lam) if below.radius else n * self.program.ceiling
+        return total + rate * self.norm.overspend
+
+    def _slope(self, lam: float) -> float:
+        leg = self.program.leg
+        return self.budget * lam / math.hypot(lam, leg) if leg else self.budget
+
+    def _expand(self, expansion: Expansion, in_w: slice) -> None:
+        lam, leg = expansion.unknowns.item(-1), self.program.leg
+        expansion.gradient[-1] += self._slope(lam)
+        if leg:
+            expansion.hessian[-1, -1] += self.budget * leg**2 / math.hypot(lam, leg) ** 3
+        gradient, mixing = expansion.gradient[in_w], self.design.mixing
+        curvature = self.norm.linearise(
+            self._normed(expansion.unknowns[in_w]),
+            mixing.times_root(gradient) if mixing else gradient,
+        )
+        if curvature is not None:
+            expansion.hessian[in_w, in_w] += self.budget * self._normed(self._normed(curvature).T)
+
+    def _rows(self, unknowns: Array, in_w: slice) -> Rows:
+        """The norm's faces and then λ's floor, in units of the objective."""
+        faces, radius = self.norm.faces * self.program.radius, self.program.radius
+        normals = np.zeros((len(faces) + 1, len(unknowns)))
+        normals[:-1, in_w] = self._normed(faces[:, :-1])
+        normals[:-1, -1], normals[-1, -1] = faces[:, -1], -radius
+        room = normals @ -unknowns
+        room[-1] -= radius * self.program.least_lam
+        return Rows(normals, room, math.inf)
+
+    def _normed(self, rows: Array) -> Array:
+        return self.design.mixing.over_root(rows) if self.design.mixing else rows
