@@ -131,3 +131,10 @@ def test_skipping_hopeless_gammas_finds_the_first_that_passes(loss, kappa, seed)
     assert foreseen == pytest.approx([each.expected_loss for each in schedule], rel=1e-11)
     first = next(each for each in schedule if each.certified)
     assert wx.worst_distribution(fit, gamma=0.3).gamma_used == first.gamma_used
+
+
+def test_a_flip_of_a_tiny_share_is_not_rounded_away():
+    problem = wx.Problem([-1e9, 1e9], [0, 1], eps=1e-7, kappa=1e6)
+    worst = wx.worst_distribution(wx.evaluate(problem, [10]))
+    assert worst.transport_cost == pytest.approx(1e-7)
+    assert worst.expected_loss == pytest.approx(1e-7 / 1e6 * 1e10)

@@ -216,6 +216,31 @@ def test_progress_rises_and_can_cancel(loss):
         wx.solve(make(loss), progress=cancel)
 
 
+def test_cvxpy_route_can_be_cancelled_between_iterations(capfd):
+    seen = []
+
+    def cancel_later(report):
+        seen.append(report.done)
+        if len(seen) == 4:
+            raise wx.Cancelled
+
+    with pytest.raises(wx.Cancelled):
+        wx.solve(make("svm"), solver="cvxpy", progress=cancel_later)
+    assert seen == [0] * 4 and not capfd.readouterr().err
+
+
+def test_a_callbacks_own_error_is_not_mistaken_for_a_routes():
+    with pytest.raises(ZeroDivisionError):
+        wx.solve(make("svm"), progress=lambda report: 1 / (report.done == 0))
+    with pytest.raises(wx.InputError, match="progress"):
+        wx.solve(make("svm"), progress=True)
+
+
+def test_a_route_that_breaks_down_hands_over():
+    fit = wx.solve(hard_problem(10_000))  # Newton's method lands exactly on the norm's tip
+    assert not faults(fit, rival_value(fit.problem))
+
+
 def test_too_many_features_are_refused():
     with pytest.raises(wx.InputError, match="at most 10,000 columns"):
         wx.solve(wx.Problem(np.eye(2, solver.MAX_FEATURES + 1), [0, 1]))

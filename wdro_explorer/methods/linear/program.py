@@ -15,6 +15,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from ...problem.checks import Array
 from ...problem.cost import p_norm
 from ...problem.losses import LipschitzLoss, SquaredLoss
@@ -26,6 +28,9 @@ ExactLoss = LipschitzLoss | SquaredLoss
 
 SMALLEST_GAP = 1e-12
 """No route aims below this gap in the objective, which would only cost it its last digits."""
+
+BREAKDOWNS = (np.linalg.LinAlgError, ArithmeticError)
+"""How a route's arithmetic may fail. That ends the route, not the solve."""
 
 
 class Parabola(NamedTuple):

@@ -1,11 +1,14 @@
 """The programme written out for cvxpy: slow, but short enough to check by eye."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import clarabel
 import cvxpy as cp
 import numpy as np
+from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import CLARABEL, dims_to_solver_cones
+from scipy.sparse import csc_array
 
 from ...problem.checks import Array
 from ...problem.losses import SquaredLoss
@@ -24,8 +27,9 @@ ATTEMPTS: tuple[dict[str, Any], ...] = (
 class Reference:
     name = "cvxpy"
 
-    def __init__(self, program: Program) -> None:
-        design = program.design
+    def __init__(self, program: Program, tick: Callable[[], None]) -> None:
+        """`tick` is called at each of Clarabel's iterations, and may raise to stop it."""
+        design, self.tick = program.design, tick
         scales, lam_scale = _typical_sizes(program)
         scaled, t, scaled_lam = cp.Variable(design.size), cp.Variable(design.n), cp.Variable()
         self.model, lam = cp.multiply(scales, scaled), lam_scale * scaled_lam
@@ -58,13 +62,11 @@ class Reference:
     def steps(self) -> Iterator[float]:
         """These are the three steps of `solve`, without its warnings: the referee is the judge."""
         for settings in ATTEMPTS:
+            data, chain, inverse = self.problem.get_problem_data("CLARABEL", solver_opts=settings)
+            solution = _run_clarabel(data, settings, self.tick)
             try:
-                data, chain, inverse = self.problem.get_problem_data(
-                    "CLARABEL", solver_opts=settings
-                )
-                solution = chain.solve_via_data(self.problem, data, solver_opts=dict(settings))
                 self.problem.unpack(chain.invert(solution, inverse))
-            except (cp.SolverError, ValueError):
+            except ValueError:  # it ended without a point
                 continue
             if self.model.value is not None:
                 yield 0.0
@@ -73,6 +75,32 @@ class Reference:
         slopes = self.link.dual_value
         flips = np.zeros_like(slopes) if self.flipped is None else self.flipped.dual_value
         return Candidate(self.x, Dual(slopes, flips))
+
+
+def _run_clarabel(data: dict[str, Any], settings: dict[str, Any], tick: Callable[[], None]) -> Any:
+    """cvxpy would make this call, but offers no way to interrupt it."""
+    solver = clarabel.DefaultSolver(
+        csc_array((data["c"].size,) * 2),
+        data["c"],
+        data["A"],
+        data["b"],
+        dims_to_solver_cones(data["dims"]),
+        CLARABEL.parse_solver_opts(False, settings),
+    )
+    raised: list[BaseException] = []
+
+    def should_stop(_: object) -> bool:
+        try:
+            tick()
+        except BaseException as error:  # Clarabel would print it and carry on
+            raised.append(error)
+        return bool(raised)
+
+    solver.set_termination_callback(should_stop)
+    solution = solver.solve()
+    if raised:
+        raise raised[0]
+    return solution
 
 
 def _typical_sizes(program: Program) -> tuple[Array, float]:

@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
-import numpy as np
-
 from ...problem.checks import Array
 from .interior import InteriorPoint, Screening, Start, suits_screening
 from .newton import Newton, suits_newton
 from .pilot import is_tall, pilot, pilot_error
-from .program import Program, Route
+from .program import BREAKDOWNS, Program, Route
 
 NEIGHBOURLY = 3.0
 """What was learnt at one radius is of use at radii up to this many times as large."""
@@ -28,7 +26,7 @@ class Schedule:
         last = self.last if self._is_near(program) else None
         guess = self._extrapolated(last.x, program) if last else None
         if suits_newton(program) and program.radius >= NEIGHBOURLY * self.newton_failed_at:
-            with suppress(np.linalg.LinAlgError):
+            with suppress(*BREAKDOWNS):
                 yield from _newton_route(program, guess, last)
             self.newton_failed_at = program.radius
         if program.radius or program.loss.curvature is None:
@@ -81,7 +79,7 @@ def _interior_routes(program: Program, guess: Array | None, last: Route | None) 
     if guess is not None and isinstance(neighbour, InteriorPoint):
         yield _resumed(program, guess, neighbour)
     if is_tall(program):
-        with suppress(np.linalg.LinAlgError):
+        with suppress(*BREAKDOWNS):
             rough = pilot(program, InteriorPoint)
             yield _resumed(program, rough.x, rough)
     yield InteriorPoint(program)

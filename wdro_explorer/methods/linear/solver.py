@@ -1,5 +1,6 @@
 """Solving a linear model: try each route in turn, until the referee certifies an answer."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,13 +11,14 @@ import numpy as np
 from ...problem.errors import CertificationError, InputError
 from ...problem.fit import Fit
 from ...problem.problem import Problem
-from ...problem.progress import Progress, ProgressCallback
+from ...problem.progress import ProgressCallback
 from .certificate import budget_needed
 from .constant import best_constant, constant_dual, measure_scale, promising_constant
 from .design import Design, independent, make_design, whitened
 from .newton import has_no_minimiser
-from .program import Program, Route, Solved, make_program
+from .program import BREAKDOWNS, Program, Route, Solved, make_program
 from .referee import Referee, evaluate
+from .reporter import Reporter
 from .schedule import Schedule
 from .threads import threads_for
 
@@ -53,9 +55,9 @@ class Solver:
             referee.raise_bound(candidate)
         if referee.is_satisfied and (self.choice == "auto" or design.size == 0):
             return referee.verdict("constant")
-        report = _Reporter(progress, referee)
-        report(1.0)
-        for route in self._routes(program):
+        report = Reporter(progress, referee)
+        report.standing()
+        for route in self._routes(program, report):
             with suppress(np.linalg.LinAlgError):
                 _follow(route, referee, report)
             if referee.is_certified:
@@ -82,33 +84,18 @@ class Solver:
     def ordinary_design(self) -> Design:
         return independent(make_design(self.problem, self.scale.level, self.scale.unit))
 
-    def _routes(self, program: Program) -> Iterator[Route]:
+    def _routes(self, program: Program, report: Reporter) -> Iterator[Route]:
         if self.choice == "auto":
             yield from self.schedule.routes(program)
         from .reference import Reference  # cvxpy is slow to load
 
-        yield Reference(program)
+        yield Reference(program, report.standing)
 
 
-class _Reporter:
-    """Reports the share of the gap's digits that have been closed."""
-
-    def __init__(self, progress: ProgressCallback | None, referee: Referee) -> None:
-        self.progress, self.referee, self.done = progress, referee, 0
-
-    def __call__(self, gap: float) -> None:
-        if self.progress:
-            digits = math.log(max(gap, 1e-300)) / math.log(min(self.referee.worth_judging(), 0.1))
-            self.done = max(self.done, min(int(100 * digits), 100))
-            self.progress(Progress(self.done, 100, gap * self.referee.value_per_objective()))
-
-
-def _follow(route: Route, referee: Referee, report: _Reporter) -> None:
+def _follow(route: Route, referee: Referee, report: Reporter) -> None:
     """Let the route run, and judge its candidates once it believes that they are close."""
     setbacks, threshold = 0, referee.worth_judging()
-    for gap in route.steps():
-        if not math.isfinite(gap):
-            return
+    for gap in _sound_steps(route):
         report(gap)
         if gap <= threshold:
             before = referee.gap
@@ -116,3 +103,8 @@ def _follow(route: Route, referee: Referee, report: _Reporter) -> None:
             setbacks, threshold = setbacks + (referee.gap > 0.9 * before), referee.worth_judging()
             if referee.is_satisfied or setbacks == PATIENCE:
                 return
+
+
+def _sound_steps(route: Route) -> Iterator[float]:
+    with suppress(*BREAKDOWNS):
+        yield from itertools.takewhile(math.isfinite, route.steps())

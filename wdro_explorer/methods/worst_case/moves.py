@@ -46,7 +46,7 @@ def choose_flips(fit: Fit, budget: float, include_ties: bool) -> Flips:
     break_even = kappa * fit.steepness * (1 - TIE if include_ties else 1 + TIE)
     worthwhile = np.flatnonzero(gains > break_even)
     affordable = n * budget / kappa if kappa else math.inf
-    if abs(affordable - round(min(affordable, n))) < 1e-12 * n:
+    if math.isclose(affordable, round(min(affordable, n)), rel_tol=1e-12):
         affordable = round(affordable)  # rounding must not leave a sliver of a flip, or of budget
     order = worthwhile[np.argsort(-gains[worthwhile], kind="stable")]
     order = order[: math.ceil(min(affordable, n))]
