@@ -9,7 +9,6 @@ in, so that margins and residuals alike are t = x @ columns + offset, for x = (w
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +29,7 @@ class Design:
     Attributes:
         columns: One row for each of the `d` features, then one for the intercept if it is unknown.
         weights: Each sample's share of the mean.
+        spreads: The root mean square of each row of `columns`.
         noise: How far rounding may have moved the entries of each row of `columns`.
         to_theta: Takes w back to the user's features.
         centre, level, unit: The features' origin, the score at x = 0, and the size of t = 1.
@@ -40,6 +40,7 @@ class Design:
     columns: Array
     offset: Array
     weights: Array
+    spreads: Array
     noise: Array
     d: int
     to_theta: Callable[[Array], Array]
@@ -56,11 +57,6 @@ class Design:
     def size(self) -> int:
         """The number of unknowns in x."""
         return len(self.columns)
-
-    @cached_property
-    def spreads(self) -> Array:
-        """The root mean square of each column."""
-        return _spreads(self.columns)
 
     def arguments(self, x: Array) -> Array:
         return x @ self.columns + self.offset
@@ -87,9 +83,12 @@ def make_design(problem: Problem, level: float, unit: float) -> Design:
         if problem.loss.classifies:
             columns *= problem.targets
     weights = np.full(len(offset), 1 / len(offset))
-    noise = ROUNDING * _spreads(columns)
+    spreads = _spreads(columns)
+    noise = ROUNDING * spreads
     noise[: problem.d] += np.spacing(np.abs(centre)) * (centre != 0)
-    return Design(columns, offset, weights, noise, problem.d, lambda w: w, centre, level, unit)
+    return Design(
+        columns, offset, weights, spreads, noise, problem.d, np.asarray, centre, level, unit
+    )
 
 
 def whitened(design: Design, problem: Problem) -> Design:
@@ -99,6 +98,7 @@ def whitened(design: Design, problem: Problem) -> Design:
         return replace(design, mixing=metric)
     if problem.sigma is not None:
         design.columns[: design.d] *= metric.root[:, None]
+        design.spreads[: design.d] *= metric.root
         design.noise[: design.d] *= metric.root
     design = replace(design, to_theta=metric.times_root)
     return _rotated(design) if problem.p == 2 and design.d > 2 * design.n else design
@@ -121,7 +121,7 @@ def independent(design: Design) -> Design:
     np.matmul(basis, features, out=columns[: len(basis)])
     columns[len(basis) :] = design.columns[design.d :]
     noise = np.append(np.abs(basis) @ design.noise[: design.d], design.noise[design.d :])
-    return replace(design, columns=columns, noise=noise, d=len(basis), to_theta=lambda w: w @ basis)
+    return _recombined(design, columns, noise, lambda w: w @ basis)
 
 
 def _rotated(design: Design) -> Design:
@@ -131,13 +131,15 @@ def _rotated(design: Design) -> Design:
         return design
     axes, features = np.linalg.qr(design.columns[: design.d])
     noise = np.append(np.sqrt(design.noise[: design.d] ** 2 @ axes**2), design.noise[design.d :])
-    return replace(
-        design,
-        columns=np.vstack([features, design.columns[design.d :]]),
-        noise=noise,
-        d=len(features),
-        to_theta=lambda w: design.to_theta(axes @ w),
-    )
+    columns = np.vstack([features, design.columns[design.d :]])
+    return _recombined(design, columns, noise, lambda w: design.to_theta(axes @ w))
+
+
+def _recombined(
+    design: Design, columns: Array, noise: Array, to_theta: Callable[[Array], Array]
+) -> Design:
+    d, spreads = design.d + len(columns) - design.size, _spreads(columns)
+    return replace(design, columns=columns, spreads=spreads, noise=noise, d=d, to_theta=to_theta)
 
 
 def _spreads(columns: Array) -> Array:

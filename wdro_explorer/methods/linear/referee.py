@@ -110,6 +110,8 @@ class Referee:
         design, x = self.program.design, candidate.x
         if self.program.q != 1 or self.program.radius == 0 or design.mixing:
             return x
+        if not (np.abs(x * design.spreads)[x != 0] <= 1e-4).any():
+            return x
         slopes = np.abs(design.columns[: design.d] @ (design.weights * candidate.dual.slopes))
         unused = 1 - slopes / (slopes.max() or math.inf)
         effects = np.abs(x[: design.d]) * np.maximum(design.spreads[: design.d], slopes.max())

@@ -55,11 +55,12 @@ class Schedule:
 
 
 def _newton_route(program: Program, guess: Array | None, last: Route | None) -> Iterator[Route]:
+    design = program.design
     if guess is not None and isinstance(last, Newton):
         yield last.resumed(program, guess)
     elif _flips_level_the_classes(program):
         return
-    elif is_tall(program):
+    elif is_tall(program) and design.n > 1000 * design.size:  # with fewer, full steps are as quick
         yield Newton(program, pilot(program, Newton).x, reach=2 * math.sqrt(pilot_error(program)))
     else:
         yield Newton(program)

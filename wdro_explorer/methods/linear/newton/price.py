@@ -10,6 +10,8 @@ from .expansion import Expansion, Point
 from .norms import norm_for
 from .quadratic import Quadratic, Rows
 
+FEW = 16
+"""So few coefficients that it does not pay to leave them out of a step."""
 RETRIES = 10
 """How often one step may be taken again on new faces."""
 
@@ -20,18 +22,22 @@ class Price:
     def __init__(self, program: Program) -> None:
         self.program, self.design = program, program.design
         self.norm = norm_for(program.q, program.design.d)
-        self.budget = program.design.n * program.radius
+        self.budget, self.left_out = program.design.n * program.radius, 0
 
     def total(self, point: Point) -> float:
         return self.budget * math.hypot(point.lam, self.program.leg)
 
     def free(self, point: Point, gradient: Array) -> Indices | slice:
-        """At q = 1, the coefficients that are in use or steep enough to enter, if they are few."""
-        if self.program.q != 1 or self.design.mixing or self.program.has_kinks:
+        """At q = 1, the coefficients in use, and the steepest of those that would enter."""
+        program, d = self.program, self.design.d
+        if program.q != 1 or d < FEW or self.design.mixing or program.has_kinks:
             return slice(None)
-        free = (point.x != 0) | (np.abs(gradient) > self._slope(point.lam))
-        free[self.design.d :] = True
-        return free.nonzero()[0] if 2 * np.count_nonzero(free) < len(free) else slice(None)
+        eagerness = np.where(point.x, np.inf, np.abs(gradient) - self._slope(point.lam))
+        eagerness[d:] = np.inf
+        wanted = np.count_nonzero(eagerness > 0)
+        count = min(wanted, 2 * np.count_nonzero(point.x) + 4 * FEW)
+        self.left_out = wanted - count
+        return np.sort(np.argsort(-eagerness)[:count]) if count < d - FEW / 2 else slice(None)
 
     def minimise(self, expansion: Expansion, groups: list[Rows]) -> tuple[Array, list[Array]]:
         """Add the price to the expansion. Return the best step, and the multipliers of `groups`."""
@@ -50,6 +56,8 @@ class Price:
 
     def misfit(self, planned_lam: float, end: Point) -> float:
         """About what the gap gains where the faces were not the norm."""
+        if self.left_out:
+            return math.inf
         below, n = self.program.below, self.design.n
         total = 4 * self.budget * (end.lam - planned_lam) ** 2 / (end.lam or 1.0)
         if not self.program.has_kinks:  # a smooth loss loses nothing as its dual point shrinks

@@ -47,8 +47,7 @@ class Newton:
     def __init__(self, program: Program, guess: Array | None = None, reach: float = 1.0) -> None:
         """`reach` is about how far the guess leaves each t from its best."""
         self.program, self.design = program, program.design
-        x = _first_guess(program) if guess is None else guess
-        t = self.design.arguments(x)
+        x, t = _first_guess(program) if guess is None else (guess, self.design.arguments(guess))
         self.point = Point(x, program.best_lam(x, t) if program.radius else 0.0, t)
         self.kinks = Kinks(program, reach) if program.has_kinks else None
         self.price = Price(program) if program.radius else None
@@ -183,14 +182,16 @@ def has_no_minimiser(program: Program, x: Array | None) -> bool:
     return bool(newton.step.t.max() >= 0.5)
 
 
-def _first_guess(program: Program) -> Array:
+def _first_guess(program: Program) -> tuple[Array, Array]:
     """Off the norm's tip, along its direction of steepest descent, as far as looks worth while."""
     design, loss, x = program.design, program.loss, np.zeros(program.design.size)
     if not program.radius:
-        return x
+        return x, design.offset
     downhill = design.columns[: design.d] @ constant_dual(program).slopes / -design.n
     mixed = design.mixing.times_root if design.mixing else np.asarray
     x[: design.d] = mixed(steepest_unit_vector(mixed(downhill), program.q))
     fall = downhill @ x[: design.d]
     curvature = float(loss.curvature(np.zeros(()))) / program.power if loss.curvature else 0.5
-    return x * (max(fall - program.radius, fall / 10) / (curvature * rms(x @ design.columns) ** 2))
+    effects = x @ design.columns
+    length = max(fall - program.radius, fall / 10) / (curvature * rms(effects) ** 2)
+    return length * x, design.offset + length * effects
