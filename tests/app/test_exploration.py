@@ -112,6 +112,7 @@ def damaged(change):
         (lambda: damaged(lambda d: d["tables"]["data"]["y"].pop()), "differ in length"),
         (lambda: damaged(lambda d: d["tables"]["data"]["X"][0].pop()), "array of real numbers"),
         (lambda: damaged(lambda d: d["tables"]["data"].update(task="other")), "task"),
+        (lambda: damaged(lambda d: d["tables"]["data"]["y"].append("A" * 10**7)), "characters"),
     ],
 )
 def test_a_damaged_file_is_refused_and_the_users_work_is_kept(content, cause):

@@ -9,6 +9,7 @@ from ..models.text import to_text
 from ..problem.checks import finite_array
 from ..problem.errors import InputError
 from ..studies.dataset import DEFAULT_LOSS, Dataset
+from ..studies.files.limits import MAX_CELLS
 from .exploration import Exploration
 
 FORMAT = "wdro-exploration"
@@ -64,8 +65,12 @@ def _parse(content: bytes) -> tuple[dict[str, str], dict[str, Dataset]]:
 
 def _column(values: list[Any]) -> Any:
     """Text stays in Python strings, since NumPy would pad every entry to the longest."""
-    numbers = all(isinstance(value, int | float) for value in values)
-    return np.array(values, dtype=None if numbers else object)
+    if all(isinstance(value, int | float) for value in values):
+        return np.array(values)
+    longest = max(len(str(value)) for value in values)
+    if longest * len(values) > MAX_CELLS:  # some views do pad it
+        raise ValueError(f"it has a label of {longest:,} characters")
+    return np.array(values, dtype=object)
 
 
 def _dataset(table: dict[str, Any]) -> Dataset:

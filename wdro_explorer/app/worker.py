@@ -90,8 +90,11 @@ class Worker:
     def _reporter(self, job: Job, schedule: Callable[..., None]) -> ProgressCallback:
         started = reported = time.monotonic()
 
+        def is_running() -> bool:
+            return self._job is job and not self._stopped
+
         def tell(progress: Progress) -> None:
-            if self._job is job and not self._stopped:
+            if is_running():
                 self._report(progress)
 
         def report(progress: Progress) -> None:
@@ -103,7 +106,7 @@ class Worker:
                 reported = now
                 schedule(partial(tell, progress))
 
-        schedule(partial(tell, NO_NEWS), after=PATIENCE)
+        schedule(partial(tell, NO_NEWS), after=PATIENCE, wanted=is_running)
         return report
 
     def _attempt(self, job: Job, progress: ProgressCallback) -> Callable[[], None]:
@@ -140,7 +143,7 @@ def jobs_in_place() -> Iterator[None]:
 def scheduler(document: Any = None) -> Callable[..., None] | None:
     """A function, safe on any thread, that runs a callback where this user's page may change.
 
-    It takes the callback, and optionally the seconds to run it `after`.
+    It takes the callback, and optionally the seconds to run it `after` if it is then `wanted()`.
     """
     if _IN_PLACE.get():
         return None
@@ -153,9 +156,11 @@ def scheduler(document: Any = None) -> Callable[..., None] | None:
         except RuntimeError:
             return None
 
-    # Through the loop: adding a page's callback from a thread races with Panel's held events.
-    def schedule(callback: Callable[[], None], after: float = 0.0) -> None:
+    def schedule(
+        callback: Callable[[], None], after: float = 0.0, wanted: Callable[[], bool] = lambda: True
+    ) -> None:
+        # Through the loop: adding a page's callback from a thread races with Panel's held events.
         run = callback if page is None else partial(change_page, page, callback)
-        loop.call_soon_threadsafe(loop.call_later, after, run)
+        loop.call_soon_threadsafe(loop.call_later, after, lambda: wanted() and run())
 
     return schedule
