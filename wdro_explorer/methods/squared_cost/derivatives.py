@@ -34,7 +34,10 @@ def rounded_growth(frame: Frame, w: Array, width: Array | float, largest_q: floa
     steepest = pull * cosine
     bend = norm * pull / sizes * ((q - 1) * cosine**2 + (width / sizes) ** 2)
     hessian = bend[:, None] * identity + (2 - q) * steepest[:, None] * steepest[:, :, None]
-    return Growth(norm[:, 0] ** 2 + frame.target_growth, 2 * norm * steepest, 2 * hessian)
+    # A large q leaves all but the largest entries with no curvature, and so with wild steps.
+    ridge = (q > 2) / (largest_q * w.shape[1])
+    value = norm[:, 0] ** 2 + ridge * np.vecdot(w, w) + frame.target_growth
+    return Growth(value, 2 * (norm * steepest + ridge * w), 2 * (hessian + ridge * identity))
 
 
 def soften(gain: Array, temperature: Array | float) -> tuple[Array, Array]:

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from ...problem.checks import Array
+from .axes import Axes
 from .derivatives import Growth, gradient_of, hessian_of, rounded_growth, soften
 from .frame import Frame
 from .maxima import Maxima, find_maxima
@@ -32,16 +32,28 @@ class Iterate(NamedTuple):
     shares: Array
 
 
-class Softened:
-    """F with its kinks rounded by the share `warmth` of their natural sizes.
+class Scales(NamedTuple):
+    """The natural sizes of what is rounded.
 
-    `scale` is the size of F. `gain_scale` is the size of one sample's gains, which stays large on
-    separable data while F does not.
+    Attributes:
+        value: Of F.
+        gain: Of one sample's gains, which stays large on separable data while F does not.
+        moving: Of the part of F that moves cause, which is all that the norm's corners affect.
     """
 
-    def __init__(self, frame: Frame, warmth: float, scale: float, gain_scale: float) -> None:
-        self.frame, self.warmth, self.scale = frame, warmth, scale
-        self.temperature, self.barrier = warmth * gain_scale, 0.1 * warmth * scale
+    value: float
+    gain: float
+    moving: float
+
+
+class Softened:
+    """F with its kinks rounded by the share `warmth` of their natural sizes."""
+
+    def __init__(self, frame: Frame, axes: Axes, warmth: float, scales: Scales) -> None:
+        scale = scales.value
+        self.frame, self.axes, self.warmth, self.scale = frame, axes, warmth, scale
+        self.temperature, self.barrier = warmth * scales.gain, 0.1 * warmth * scale
+        self.largest_q = 2 + min(1.0, 50 * scales.moving / scale) / warmth
         self.width = warmth * scale / math.sqrt(frame.eps) / frame.problem.d
         if frame.loss.tail:
             self.width /= math.sqrt(scale)
@@ -49,7 +61,7 @@ class Softened:
     def at(self, vector: Array) -> Iterate | None:
         """None where F is infinite."""
         frame, lam = self.frame, vector[-1:]
-        growth = rounded_growth(frame, vector[None, :-2], self.width, 2 + 1 / self.warmth)
+        growth = rounded_growth(frame, vector[None, :-2], self.width, self.largest_q)
         if not lam[0] > growth.value[0] * max(frame.loss.tail, 1 / LARGEST_REACH):
             return None
         maxima = find_maxima(frame, frame.arguments(vector[None]), growth.value / lam, lam)
@@ -61,19 +73,19 @@ class Softened:
     def newton_step(self, iterate: Iterate) -> tuple[Array, float]:
         """The step, and twice the decrease that it promises."""
         frame, (vector, _, growth, maxima, shares) = self.frame, iterate
+        design, growth = self.axes.design, self.axes.turned(growth)
         lam, tail, heat = vector[-1:], frame.loss.tail, self.temperature
         rise = np.maximum(1 - growth.value / lam / 2 * maxima.curvature, 1e-12)
         bend = maxima.curvature / rise
-        gradient = gradient_of(frame, frame.design, maxima, shares, growth, lam)[0]
+        gradient = gradient_of(frame, design, maxima, shares, growth, lam)[0]
         gradient[-1] += frame.eps
-        hessian = hessian_of(frame, frame.design, maxima, shares, heat, growth, lam, bend)[0]
+        hessian = hessian_of(frame, design, maxima, shares, heat, growth, lam, bend)[0]
         slack = lam[0] - tail * growth.value[0]
         away = np.append(-tail * growth.gradient[0], [0.0, 1.0]) / slack
         gradient -= self.barrier * away
         hessian += self.barrier * np.outer(away, away)
         hessian[:-2, :-2] += self.barrier * tail / slack * growth.hessian[0]
-        step = -_solve_downhill(hessian, gradient)
-        return step, float(-gradient @ step)
+        return self.axes.step(gradient, hessian)
 
     def minimise(self, iterate: Iterate) -> Iterate:
         warm, previous = self.warmth > 1e-5, math.inf
@@ -101,27 +113,21 @@ class Softened:
 def descend(frame: Frame, start: Array, scale: float, warmth: float) -> Iterator[Iterate]:
     """The minimiser at each temperature in turn. F must be finite at `start`."""
     vector = earlier = start
-    gain_scale, least_scale = scale, 1e-9 * scale
+    axes, scales = Axes(frame.design), Scales(scale, scale, scale)
     for stage in range(STAGES):
-        softened = Softened(frame, warmth * COOLING**stage, scale, gain_scale)
+        softened = Softened(frame, axes, warmth * COOLING**stage, scales)
         while (iterate := softened.at(vector)) is None:
             vector = np.append(vector[:-1], 2 * vector[-1])
         # The minimiser moves almost linearly with the temperature.
         ahead = softened.at(vector + COOLING * (vector - earlier)) if stage > 1 else None
         iterate = softened.minimise(ahead if ahead and ahead.value < iterate.value else iterate)
         earlier, vector = vector, iterate.vector
-        value = vector[-1] * frame.eps + iterate.maxima.gain.max(axis=(0, 1)).mean()
-        scale = min(scale, max(float(value), least_scale))
+        value = min(scales.value, max(exact_value(frame, iterate), 1e-9 * scale))
+        power = (iterate.shares * iterate.maxima.slope**2).sum() / frame.problem.n
+        scales = Scales(value, scale, float(iterate.growth.value[0] / vector[-1] * power / 4))
         yield iterate
 
 
-def _solve_downhill(hessian: Array, gradient: Array) -> Array:
-    """H⁻¹g, with any negative curvature counted as positive."""
-    sizes = np.sqrt(np.abs(np.diagonal(hessian)))
-    sizes[sizes == 0] = 1.0
-    balanced = hessian / np.outer(sizes, sizes) + 1e-14 * np.eye(len(sizes))
-    try:
-        return cho_solve(cho_factor(balanced), gradient / sizes) / sizes
-    except LinAlgError:
-        bends, axes = np.linalg.eigh(balanced)
-        return axes @ (axes.T @ (gradient / sizes) / np.maximum(np.abs(bends), 1e-14)) / sizes
+def exact_value(frame: Frame, iterate: Iterate) -> float:
+    """F at the iterate, with only the norm still rounded."""
+    return float(iterate.vector[-1] * frame.eps + iterate.maxima.gain.max(axis=(0, 1)).mean())

@@ -18,7 +18,7 @@ from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
 from .certificate import lower_bound, stationary_shares
 from .frame import Frame
-from .newton import STAGES, descend
+from .newton import STAGES, descend, exact_value
 from .risk import balanced_replies, evaluate
 
 TOLERANCE = 1e-6
@@ -68,12 +68,12 @@ def _certified(frame: Frame, report: ProgressCallback) -> Fit:
     descents = (enumerate(descend(frame, *_start_at(frame, flat), warmth)) for warmth in WARMTHS)
     for stage, iterate in chain.from_iterable(descents):
         maxima, shares, lam = iterate.maxima, iterate.shares, iterate.vector[-1]
-        value = lam * frame.eps + maxima.gain.max(axis=(0, 1)).mean()
+        value = exact_value(frame, iterate)
         bound = max(bound, lower_bound(frame, maxima, shares))
         for _ in range(REPAIRS * (stage >= FIRST_REPAIR and value - bound > TOLERANCE * value)):
             shares = stationary_shares(frame, maxima, shares, iterate.growth, lam)
             bound = max(bound, lower_bound(frame, maxima, shares))
-        gap, allowed = float(value - bound), TOLERANCE * max(bound, floor)
+        gap, allowed = value - bound, TOLERANCE * max(bound, floor)
         report(Progress(stage + 1, STAGES, gap))
         if gap <= allowed / 4 or stage == STAGES - 1:
             for vector in _sparsest_first(iterate.vector):
@@ -87,13 +87,14 @@ def _certified(frame: Frame, report: ProgressCallback) -> Fit:
 
 
 def _sparsest_first(vector: Array) -> Iterator[Array]:
-    """The softened minimiser is never exactly 0, so first try it with its small parts removed."""
+    """The softened minimiser is never exactly at 0 or on a corner, so first try it there."""
     w, rest = vector[:-2], vector[-2:]
     yield np.zeros_like(vector)
     yield np.append(np.zeros_like(w), rest)
-    small = np.abs(w) < 1e-6 * np.abs(w).max()
-    if small.any():
-        yield np.append(np.where(small, 0.0, w), rest)
+    sizes, largest = np.abs(w), np.abs(w).max()
+    sizes[sizes < 1e-6 * largest] = 0.0
+    sizes[sizes > (1 - 1e-6) * largest] = largest
+    yield np.append(np.copysign(sizes, w) + 0.0, rest)
     yield vector
 
 
