@@ -28,9 +28,13 @@ def worst_atoms(problem: Any, posed: Posed, answer: Answer) -> tuple[Regime, Ato
     plan, escapes = _swept(pieces, answer)
     sources, kinds = np.nonzero(plan.masses)
     weight = plan.masses[sources, kinds]
-    features = _placed(problem, posed, sources, plan.moves[sources, kinds] / weight[:, None])
+    steps = plan.moves[sources, kinds] / weight[:, None]
     targets = None if posed.targets is None else posed.targets[sources, kinds]
-    atoms = _within_budget(problem, Atoms(features, targets, weight, sources))
+    for snap in (SNAP, 1e-15):  # under a lopsided Σ, even a slight step can be dear to change
+        atoms = Atoms(_placed(problem, posed, sources, steps, snap), targets, weight, sources)
+        if _spending(problem, atoms) <= problem.eps * (1 + 10 * SNAP):
+            break
+    atoms = _within_budget(problem, atoms)
     if pieces.least_lam and answer.decision.lam <= pieces.least_lam * (1 + SNAP):
         spare = problem.eps - _spending(problem, atoms)
         if spare > 1e-7 * problem.eps:
@@ -64,7 +68,8 @@ def _swept(pieces: Pieces, answer: Answer) -> tuple[Plan, bool]:
         elif pieces.slopes[k] * total @ w > negligible and _is_open(pieces, total):
             moves[light, k] -= outward
             slivers.append((k, total))
-    worth = np.abs(pieces.slopes * (moves @ w)) + masses * answer.decision.lam * pieces.tolls
+    added = pieces.slopes * (moves @ w) + masses * (answer.decision.lam * pieces.tolls - shortfall)
+    worth = np.maximum(added, 0.0)
     worth[solid] = np.inf
     order = np.argsort(worth, axis=None)
     masses.flat[order[np.cumsum(worth.flat[order]) <= 3 * negligible]] = 0.0
@@ -90,15 +95,15 @@ def _hand_over(pieces: Pieces, plan: Plan, solid: Mask, k: int, total: Array) ->
     return False
 
 
-def _placed(problem: Any, posed: Posed, sources: Any, steps: Array) -> Array:
+def _placed(problem: Any, posed: Posed, sources: Any, steps: Array, snap: float) -> Array:
     """The atoms' features in the user's units, given their scaled steps from home."""
     pieces, box = posed.pieces, problem.support
-    slight = SNAP * min(pieces.eps, 1.0, np.abs(steps).max()) / 10
+    slight = snap * min(pieces.eps, 1.0, np.abs(steps).max()) / 10
     features = problem.X[sources] + np.where(np.abs(steps) > slight, steps, 0.0) * posed.spread
     if box is None:
         return features
-    features = np.where(steps > pieces.headroom[sources] * (1 - SNAP), box.upper, features)
-    return np.where(-steps > pieces.legroom[sources] * (1 - SNAP), box.lower, features)
+    features = np.where(steps > pieces.headroom[sources] * (1 - snap), box.upper, features)
+    return np.where(-steps > pieces.legroom[sources] * (1 - snap), box.lower, features)
 
 
 def _spending(problem: Any, atoms: Atoms) -> float:

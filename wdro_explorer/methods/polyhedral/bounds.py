@@ -1,6 +1,7 @@
 """True bounds from a solver's approximate answer: each point is made feasible, then valued."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,19 @@ def feasible_decision(pieces: Pieces, decision: Decision, zero_below: float) -> 
     return Decision(w, t if pieces.t is None else pieces.t, lam, relief)
 
 
+def decisions_from(pieces: Pieces, decision: Decision) -> Iterator[Decision]:
+    """Feasible forms of a solver's decision."""
+    yield feasible_decision(pieces, decision, 0.0)
+    if pieces.eps > pieces.ample_eps:  # it magnifies any excess in λ, so try for the very least
+        for zero_below in (0.0, 1e-7):
+            least = feasible_decision(pieces, decision._replace(lam=0.0), zero_below)
+            whole = np.broadcast_to(np.outer(pieces.slopes, least.w), least.relief.shape)
+            yield from (
+                least,
+                feasible_decision(pieces, least._replace(lam=0.0, relief=whole), 0.0),
+            )
+
+
 def worst_levels(pieces: Pieces, decision: Decision) -> Array:
     """For each sample and piece, a bound on the most that loss − λ·cost can be inside the wall."""
     w, t, lam, relief = decision
@@ -50,16 +64,27 @@ def upper_bound(pieces: Pieces, decision: Decision) -> float:
 
 def feasible_plan(pieces: Pieces, plan: Plan, decision: Decision) -> Plan:
     """The plan with exact marginals, inside the wall, within budget and indifferent to t."""
-    n = len(pieces.X)
-    masses = plan.masses / (n * plan.masses.sum(axis=1, keepdims=True))
-    limit = np.maximum(masses, 1e-300)[..., None] * pieces.room(plan.moves)
-    plan = Plan(masses, np.clip(plan.moves, -limit, limit))
+    plan = _inside_wall(pieces, plan)
     spent = pieces.spending(plan)
     if spent > pieces.eps:
         kept, levels = pieces.eps / spent, pieces.levels(decision.w, decision.t)
         unflipped = _withdraw(pieces, plan, np.where(pieces.tolls, 1 - kept, 0.0), levels)
         plan = Plan(unflipped.masses, kept * plan.moves)
-    return plan if pieces.t is not None else _balance(pieces, plan)
+    return _balance(pieces, plan)
+
+
+def plans_from(pieces: Pieces, plan: Plan, decision: Decision) -> Iterator[Plan]:
+    """Repairs of a solver's plan that `floor_of` can value, the cheapest to make first."""
+    yield (feasible := feasible_plan(pieces, plan, decision))
+    if not pieces.w_is_free:  # spend what is left of a vast budget through the open sides
+        outward = np.where(np.isinf(pieces.room(feasible.moves)), feasible.moves, 0.0)
+        if (price := pieces.cost.distance(outward).sum()) > 0:
+            further = (pieces.eps - pieces.spending(feasible)) / price * outward
+            yield Plan(feasible.masses, feasible.moves + further)
+    else:  # cutting back to the budget tilts a plan, and its floor may overspend
+        yield (plan := _balance(pieces, _inside_wall(pieces, plan)))
+        for _ in range(2):
+            yield (plan := _balance(pieces, _inside_wall(pieces, _levelled(pieces, plan))))
 
 
 class Floor(NamedTuple):
@@ -74,7 +99,7 @@ class Floor(NamedTuple):
 
 
 def floor_of(pieces: Pieces, plan: Plan) -> Floor:
-    """The best that any decision does against this feasible plan, whose loss is affine in it.
+    """The best that any decision does against this plan, whose loss is affine in it.
 
     For a free w the plan must first be made indifferent to w, which may overspend a little.
     """
@@ -95,16 +120,17 @@ def floor_of(pieces: Pieces, plan: Plan) -> Floor:
 
 
 def completed(pieces: Pieces, plan: Plan, decision: Decision, allowed: float) -> Plan:
-    """The plan with the further moves that `floor_of` counted on, if its loss needs them."""
+    """The plan made feasible, with any moves that `floor_of` counted on and its loss needs."""
     gradient = _gradient(pieces, plan)
-    if gradient @ decision.w >= -allowed:
-        return plan
-    correction = _cancel(pieces, plan, gradient)
-    moves = plan.moves if correction is None else plan.moves + correction
-    return feasible_plan(pieces, Plan(plan.masses, moves), decision)
+    if (
+        gradient @ decision.w < -allowed
+        and (further := _cancel(pieces, plan, gradient)) is not None
+    ):
+        plan = Plan(plan.masses, plan.moves + further)
+    return feasible_plan(pieces, plan, decision)
 
 
-def levelled(pieces: Pieces, plan: Plan) -> Plan:
+def _levelled(pieces: Pieces, plan: Plan) -> Plan:
     """The plan made indifferent to w by shifting each sample's mass among its pieces.
 
     Unlike further moves this needs no room and hardly any budget, which matters when all atoms are
@@ -119,8 +145,14 @@ def levelled(pieces: Pieces, plan: Plan) -> Plan:
     roots = np.sqrt(masses)
     system = (roots[..., None] * effects).reshape(masses.size, -1).T
     shifts = np.linalg.lstsq(system, np.append(-_gradient(pieces, plan), [0, 0]))[0]
-    gained = np.maximum(roots * shifts.reshape(shape), -masses)
+    gained = np.maximum(roots * shifts.reshape(shape), (1e-9 - 1) * masses)
     return Plan(masses + gained, plan.moves + gained[..., None] * steps)
+
+
+def _inside_wall(pieces: Pieces, plan: Plan) -> Plan:
+    masses = plan.masses / (len(pieces.X) * plan.masses.sum(axis=1, keepdims=True))
+    limit = np.maximum(masses, 1e-300)[..., None] * pieces.room(plan.moves)
+    return Plan(masses, np.clip(plan.moves, -limit, limit))
 
 
 def _gradient(pieces: Pieces, plan: Plan) -> Array:
@@ -139,7 +171,7 @@ def _withdraw(pieces: Pieces, plan: Plan, shares: Array, merit: Array) -> Plan:
 def _balance(pieces: Pieces, plan: Plan) -> Plan:
     """Shift just enough mass between pieces that the expected loss does not depend on t."""
     drift = plan.masses.sum(axis=0) @ pieces.t_slopes
-    if drift == 0:
+    if drift == 0 or not pieces.t_is_free:
         return plan
     against = np.broadcast_to(-np.sign(drift) * pieces.t_slopes, plan.masses.shape)
     offending = (against < 0).astype(float)

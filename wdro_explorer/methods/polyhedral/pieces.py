@@ -67,6 +67,13 @@ class Pieces:
     def legroom(self) -> Array:
         return np.maximum(self.X - self.lower, 0.0)
 
+    @cached_property
+    def ample_eps(self) -> float:
+        """A budget that can flip every sample and take it to any wall, or right across the data."""
+        room = np.nan_to_num([self.headroom, self.legroom], posinf=0.0).max(axis=(0, 1))
+        steps = np.diag(np.maximum(room, np.ptp(self.X, axis=0)))
+        return 1 + 2 * (float(self.cost.distance(steps).sum()) + self.toll)
+
     @property
     def separable(self) -> bool:
         """Whether a move's cost is a sum over the features."""
@@ -75,6 +82,12 @@ class Pieces:
     @property
     def w_is_free(self) -> bool:
         return self.w is None and not self.on_simplex
+
+    @property
+    def t_is_free(self) -> bool:
+        """A model also has an intercept in any constant column that the wall holds still."""
+        pinned = (self.lower == self.upper) & (self.lower != 0)
+        return self.t is None or (self.w_is_free and bool(pinned.any()))
 
     def levels(self, w: Array, t: float) -> Array:
         """Each piece's loss at each sample, or −∞ where it is not offered."""

@@ -51,7 +51,8 @@ def pose_model(problem: Problem) -> Posed:
     lines = _lines_of(problem)
     y, kappa = problem.targets[:, None], problem.kappa
     centre = problem.X.mean(axis=0) * problem.fit_intercept
-    spread = spreads(problem.X) if problem.fit_intercept else _sizes(problem.X)
+    # With no intercept, a constant column plays that part.
+    spread = np.where(np.ptp(problem.X, axis=0) > 0, spreads(problem.X), _sizes(problem.X))
     geometry, cost_unit = _geometry(problem, centre, spread)
     prices: dict[str, Any]
     if problem.loss.classifies:
@@ -95,8 +96,11 @@ def pose_decision(problem: Any) -> Posed:
     """A portfolio or an order. One scale serves all columns, so that weights still sum to 1."""
     slopes, t_slopes = problem.slopes, problem.threshold_slopes
     # Where only the distance from the threshold matters, the data's level can be taken out.
-    level = float(problem.X.mean()) if (slopes == -t_slopes).all() else 0.0
-    size = float(_sizes((problem.X - level).reshape(-1, 1))[0])
+    level = float(np.median(problem.X)) if (slopes == -t_slopes).all() else 0.0
+    size, reach = math.sqrt(np.mean((problem.X - level) ** 2)), _least_reach(problem)
+    if reach > 100 * size:  # in whole decades, since a new scale is a new programme to compile
+        size = 10.0 ** math.floor(math.log10(reach))
+    size = size or abs(level) or 1.0
     centre, spread = np.full(problem.d, level), np.full(problem.d, size)
     geometry, cost_unit = _geometry(problem, centre, spread)
     shape = (problem.n, len(slopes))
@@ -131,6 +135,16 @@ def _lines_of(problem: Problem) -> tuple[tuple[float, float], ...]:
             f"It has one for {exact} with power=1",
         )
     return lines
+
+
+def _least_reach(problem: Any) -> float:
+    """The mean harm that the budget and the wall allow in the safest column."""
+    reach = problem.eps / problem.cost.distance(np.eye(problem.d))
+    if (box := problem.support) is not None:
+        mean = problem.X.mean(axis=0)
+        rooms = np.where(problem.slopes[:, None] > 0, box.upper - mean, mean - box.lower)
+        reach = np.minimum(reach, rooms.max(axis=0))
+    return float(reach.min())
 
 
 def _sizes(X: Array) -> Array:

@@ -24,7 +24,9 @@ ACCURACY = {
     "tol_gap_rel": 1e-10,
     "tol_feas": 1e-10,
 }
-OPTIONS = {"direct_solve_method": "qdldl", "warm_start": False, "accept_unknown": True}
+OPTIONS = {"max_threads": 1, "warm_start": False, "accept_unknown": True}
+WIDE = 200
+"""From this many features, a factorisation that works on dense blocks is the quicker."""
 
 # The bounds are recomputed from the point returned, so the solver's own doubts add nothing.
 warnings.filterwarnings("ignore", "Solution may be inaccurate", module=__name__)
@@ -61,17 +63,20 @@ class Programme:
 
     def __init__(self, pieces: Pieces, layout: Layout) -> None:
         n, d = pieces.X.shape
-        self.layout = layout
+        self.layout, self.centre = layout, pieces.X.mean(axis=0)
         self.given = {
             name: cp.Parameter(np.shape(value)) for name, value in self._settings(pieces).items()
         }
         self.w, self.t, self.lam = cp.Variable(d), cp.Variable(), cp.Variable()
         self.worst = cp.Variable(n)
         self.constraints = [self.lam >= self.given["least_lam"], *self._decision_set(pieces)]
+        # Data far from 0 would make every row nearly parallel, so one row carries its centre.
+        self.central_score = cp.Variable()
+        self.constraints.append(self.central_score == self.centre @ self.w)
         self.scores = None
         if not (layout.lower.any() or layout.upper.any()):  # then all pieces share one pass over X
             self.scores = cp.Variable(n)
-            self.constraints.append(self.scores == pieces.X @ self.w)
+            self.constraints.append(self.scores == (pieces.X - self.centre) @ self.w)
         self.blocks = [
             self._block(pieces, k, np.flatnonzero(members), shared)
             for k, (offered, own) in enumerate(zip(pieces.offered.T, layout.own.T, strict=True))
@@ -86,18 +91,24 @@ class Programme:
         """The solver's last primal and dual points, unchecked. None if it has none."""
         for name, value in self._settings(pieces).items():
             self.given[name].value = value
+        options["direct_solve_method"] = "faer" if self.w.size >= WIDE else "qdldl"
         try:
             self.problem.solve(cp.CLARABEL, **ACCURACY | OPTIONS | options)
         except cp.SolverError:
             return None
-        return None if self.lam.value is None else self._read(pieces)
+        if self.lam.value is None:  # rounding passed for infeasibility
+            return None
+        decision, plan = self._read(pieces)  # at its iteration limit, a solver returns anything
+        return (
+            (decision, plan) if all(np.isfinite(part).all() for part in decision + plan) else None
+        )
 
     def _settings(self, pieces: Pieces) -> dict[str, Any]:
         names = ("eps", "toll", "least_lam", "slopes", "t_slopes", "w", "t")
         settings = {name: getattr(pieces, name) for name in names}
         settings |= {
-            "lower": pieces.lower[self.layout.lower],
-            "upper": pieces.upper[self.layout.upper],
+            "lower": (pieces.lower - self.centre)[self.layout.lower],
+            "upper": (pieces.upper - self.centre)[self.layout.upper],
         }
         return {k: value for k, value in settings.items() if value is not None and np.size(value)}
 
@@ -108,12 +119,13 @@ class Programme:
         return [*chosen, self.w >= 0, cp.sum(self.w) == 1] if pieces.on_simplex else chosen
 
     def _block(self, pieces: Pieces, k: int, samples: Indices, shared: bool) -> _Block:
-        X, d = pieces.X[samples], pieces.X.shape[1]
+        X, d = pieces.X[samples] - self.centre, pieces.X.shape[1]
         level = pieces.offsets[samples, k] + self.given["t_slopes"][k] * self.t
         if pieces.flips[samples, k].any():
             level -= pieces.flips[samples, k].astype(float) * (self.given["toll"] * self.lam)
         relief = moves = None
         if pieces.slopes[k]:
+            level += self.given["slopes"][k] * self.central_score
             count = 1 if shared else len(samples)
             relief, at_wall = self._multipliers(count, d)
             slope = cp.reshape(self.given["slopes"][k] * self.w, (1, d), order="C")

@@ -6,7 +6,8 @@ wall does not bind. Otherwise the samples that the adversary uses, or nearly doe
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,15 +57,13 @@ class _Evidence:
     plan: Plan = field(init=False)
 
     def add(self, decision: Decision, plan: Plan) -> None:
-        feasible = bounds.feasible_decision(self.pieces, decision, 0.0)
-        value = bounds.upper_bound(self.pieces, feasible)
-        if value < self.value:
-            self.value, self.decision = value, feasible
-        plan = bounds.feasible_plan(self.pieces, plan, feasible)
-        self._add_plan(plan, feasible)
-        if self.pieces.w_is_free and self.value - self.lower_bound > bounds.tolerance(self.value):
-            levelled = bounds.levelled(self.pieces, plan)
-            self._add_plan(bounds.feasible_plan(self.pieces, levelled, feasible), feasible)
+        for feasible in bounds.decisions_from(self.pieces, decision):
+            if (value := bounds.upper_bound(self.pieces, feasible)) < self.value:
+                self.value, self.decision = value, feasible
+        for repaired in bounds.plans_from(self.pieces, plan, self.decision):
+            self._add_plan(repaired, self.decision)
+            if self.value - self.lower_bound <= bounds.tolerance(self.value):
+                break
 
     def _add_plan(self, plan: Plan, feasible: Decision) -> None:
         floor, goal = bounds.floor_of(self.pieces, plan), self.value - bounds.tolerance(self.value)
@@ -107,14 +106,14 @@ def minimise(
     evidence = _Evidence(pieces, least_without_budget)
     attempts = list(_attempts(pieces))
     own = pieces.movable & textbook
-    for attempt, (walls, towers, options) in enumerate(attempts):
+    for attempt, (posed, walls, towers, options) in enumerate(attempts):
         for step in range(ROUNDS):
             if progress:
                 gap = (evidence.value - evidence.lower_bound) / max(abs(evidence.value), 0.01)
                 done, total = attempt * ROUNDS + step, len(attempts) * ROUNDS
                 progress(Progress(done, total, gap if math.isfinite(gap) else None))
             walled = walls[0].any() or walls[1].any()
-            found = _solve(data, pieces, Layout(*walls, own & walled, towers), options)
+            found = _solve(data, posed, Layout(*walls, own & walled, towers), options)
             if found is None:
                 break
             evidence.add(*found)
@@ -130,18 +129,24 @@ def minimise(
     )
 
 
-def _attempts(pieces: Pieces) -> Iterator[tuple[tuple[Mask, Mask], bool, dict[str, Any]]]:
-    """The walls that count, the kind of cone and the solver's settings, likeliest first."""
+def _attempts(pieces: Pieces) -> Iterator[tuple[Pieces, tuple[Mask, Mask], bool, dict[str, Any]]]:
+    """The budget, the walls that count, the kind of cone and the settings, likeliest first.
+
+    A vast budget would spoil the scaling too, and an ample one mostly has the same answer.
+    """
+    budgets = sorted({min(pieces.eps, pieces.ample_eps), pieces.eps})
     distances = pieces.legroom.min(axis=0), pieces.headroom.min(axis=0)
     reach = FAR * (1 + pieces.eps) if pieces.eps else 0.0
     near = distances[0] < reach, distances[1] < reach
     finite = np.isfinite(distances[0]), np.isfinite(distances[1])
-    usual = pieces.cost.q in (1, 2, math.inf)
     towers = has_short_tower(pieces.cost.q)
-    for options in SETTINGS if pieces.X.size < 5000 else (QUICK, *SETTINGS):
-        for walls in (near,) if np.array_equal(near, finite) else (near, finite):
-            for cones in (towers,) if usual else (towers, not towers):
-                yield walls, cones, options
+    for options, walls, cones, eps in product(
+        SETTINGS if pieces.X.size < 5000 else (QUICK, *SETTINGS),
+        (near,) if np.array_equal(near, finite) else (near, finite),
+        (towers,) if pieces.cost.q in (1, 2, math.inf) else (towers, not towers),
+        budgets,
+    ):
+        yield replace(pieces, eps=eps), walls, cones, options
 
 
 def _solve(

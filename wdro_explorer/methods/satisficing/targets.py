@@ -10,7 +10,7 @@ from ...problem.errors import InputError
 from ...problem.fit import Fit
 from ...problem.losses import EXACT_LOSSES, SquaredLoss
 from ...problem.problem import Problem
-from ...problem.progress import ProgressCallback
+from ...problem.progress import ProgressCallback, progress_callback
 from ...problem.risk import has_closed_form
 from ..linear.constant import best_constant
 from ..solving import evaluate, solve
@@ -71,6 +71,7 @@ def satisfice(
         slack: As a share of the way from the best empirical loss (0) to a constant model's (1).
     """
     _require_closed_form(problem)
+    progress = progress_callback(progress)
     argument, amount = _read_goal(tau=tau, target=target, slack=slack)
     ordinary = solve(problem.replace(eps=0), solver=solver)
     # Free flips raise the worst case above the empirical loss even at ε = 0.

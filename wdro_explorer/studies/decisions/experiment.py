@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from ...methods.solving import solve_path
 from ...problem.checks import Array, finite_array, whole_number
 from ...problem.decisions import Portfolio
-from ...problem.progress import Progress, ProgressCallback
+from ...problem.progress import Progress, ProgressCallback, progress_callback
 from .markets import MOST_PERIODS, classic_returns, true_cost, true_optimum
 
 RADII = (0.0, *np.geomspace(1e-3, 1, 13))
@@ -90,7 +90,7 @@ def classic_experiment(
         n_jobs: As in joblib. The result does not depend on it.
         progress: Called as repetitions finish. Raise `Cancelled` in it to stop.
     """
-    n = whole_number("n", n, 1, MOST_PERIODS)
+    n, progress = whole_number("n", n, 1, MOST_PERIODS), progress_callback(progress)
     count = whole_number("repetitions", repetitions, 1, MOST_PERIODS // n)
     grid = finite_array("radii", radii)
     total = count + whole_number("skip", skip, 0, MOST_PERIODS // n - count)

@@ -17,7 +17,7 @@ from ...methods.smoothing.space import Draws
 from ...methods.squared_cost.frame import Point
 from ...problem.checks import Array, whole_number
 from ...problem.kinds import require_kind
-from ...problem.progress import Progress, ProgressCallback
+from ...problem.progress import Progress, ProgressCallback, progress_callback
 
 ADVICE = {
     "optimisation": "the iterates have not settled yet, so more steps will help",
@@ -71,7 +71,7 @@ class ErrorSplit:
 def split_error(run: Run, which: int = 0, progress: ProgressCallback | None = None) -> ErrorSplit:
     """Split the gap of the run's seed number `which`, at its present β and m."""
     require_kind("run", run, Run, "the result of sgd")
-    objective, beta = run.objective, run.beta
+    objective, beta, progress = run.objective, run.beta, progress_callback(progress)
     which = whole_number("which", which, 0, len(run.seeds) - 1)
     answer, sampled = run.answer_vectors[which], _sampled_objective(run, which)
     best = objective.optimum
