@@ -49,6 +49,17 @@ def test_moving_the_radius_solves_once_and_gives_the_librarys_portfolio():
     assert [scene.fit.value, scene.worst_risk.objective] == pytest.approx([fit.value] * 2)
 
 
+def test_a_large_market_shows_its_portfolio_first_and_then_its_path(monkeypatch):
+    monkeypatch.setattr("wdro_explorer.models.decisions_markets.is_slow", lambda _: True)
+    model = DecisionsModel(None, periods=20, validate=True)
+    scenes = [scene_of(model) for _ in range(15)]
+    problem, last = wx.Portfolio(wx.classic_returns(20), eps=model.eps), scenes[-1]
+    assert scenes[0].fit.value == pytest.approx(wx.solve(problem).value)
+    assert [len(scene.path) for scene in scenes] == [*range(14), 13]
+    assert [scene.partial for scene in scenes] == [True] * 14 + [False] and last.validation
+    assert last.path[5] == pytest.approx(wx.solve_path(problem, last.radii)[5].weights, abs=1e-6)
+
+
 def test_an_interrupted_path_goes_on_to_the_same_weights():
     def stop(progress):
         if progress.done == 5:

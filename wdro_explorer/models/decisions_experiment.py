@@ -23,6 +23,10 @@ class ExperimentScene(NamedTuple):
     def done(self) -> int:
         return len(self.run.costs)
 
+    @property
+    def partial(self) -> bool:
+        return self.done < self.wanted
+
 
 def scene(model: "DecisionsModel") -> Callable[[ProgressCallback], ExperimentScene]:
     """Each call of the result adds repetitions, until there are as many as wanted."""

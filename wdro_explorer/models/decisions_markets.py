@@ -47,9 +47,13 @@ def check_size(periods: int, assets: int) -> None:
         )
 
 
+def is_slow(returns: Dataset) -> bool:
+    return returns.X.size > 20_000
+
+
 def radii(returns: Dataset) -> list[float]:
     """Round radii over four decades, fewer of them where each solve is slow."""
-    count = 33 if returns.X.size <= 20_000 else 13
+    count = 13 if is_slow(returns) else 33
     return [float(f"{eps:.2g}") for eps in _unit(returns) * np.geomspace(1e-3, 10, count)]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,44 +26,71 @@ FOLDS = 4
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PortfolioScene:
-    """`path` has a row of weights for each of `radii`."""
+    """`path` has a row of weights for each of `radii`. In a `partial` scene, for the first few."""
 
     returns: Dataset
     radii: Array
-    path: Array
     fit: PortfolioFit
     worst: WorstScenarios
     data_risk: TailRisk
     worst_risk: TailRisk
     floor: WallEffect | None
-    validation: "CrossValidation | None"
+    path: Array
+    validation: "CrossValidation | None" = None
+    partial: bool = False
 
 
 class Study:
     """The work that all radii share. An interrupted path goes on from where it stopped."""
 
     def __init__(self, returns: Dataset, problem: Portfolio) -> None:
-        self.problem, self.radii = problem, np.array(markets.radii(returns))
-        self._weights: list[Array] = []
+        self.returns, self.problem = returns, problem
+        self.radii, self._path = np.array(markets.radii(returns)), np.empty((0, problem.d))
         self._validation: CrossValidation | None = None
+        self._latest: PortfolioScene | None = None
 
-    def path(self, progress: ProgressCallback) -> Array:
-        def report(_: object) -> None:
-            progress(Progress(len(self._weights), len(self.radii)))
-
-        for eps in self.radii[len(self._weights) :]:
-            self._weights.append(solve(self.problem.replace(eps=eps), progress=report).weights)
-        return np.array(self._weights)
-
-    def validation(self, progress: ProgressCallback) -> "CrossValidation":
-        from ..studies.radius import cross_validate
-
-        if self.problem.n <= FOLDS:
+    def scene(self, eps: float, validate: bool, progress: ProgressCallback) -> PortfolioScene:
+        """Where solves are slow each call does one piece of work, the portfolio at `eps` first."""
+        if validate and self.problem.n <= FOLDS:
             raise InputError("validate", f"needs more than {FOLDS} periods")
-        if self._validation is None:
+        if self._latest is None or self._latest.fit.problem.eps != eps:
+            self._latest = self._at(eps, progress)
+        elif self._is_partial(validate):
+            self._advance(progress)
+        while self._is_partial(validate) and not markets.is_slow(self.returns):
+            self._advance(progress)
+        validation, partial = self._validation if validate else None, self._is_partial(validate)
+        return replace(self._latest, path=self._path, validation=validation, partial=partial)
+
+    def _is_partial(self, validate: bool) -> bool:
+        return len(self._path) < len(self.radii) or (validate and self._validation is None)
+
+    def _advance(self, progress: ProgressCallback) -> None:
+        done, total = len(self._path), len(self.radii)
+        if done < total:
+            problem = self.problem.replace(eps=self.radii[done])
+            fit = solve(problem, progress=lambda _: progress(Progress(done, total)))
+            self._path = np.vstack([self._path, fit.weights])
+        else:
+            from ..studies.radius import cross_validate
+
             radii = self.radii[::2]
             self._validation = cross_validate(self.problem, radii, folds=FOLDS, progress=progress)
-        return self._validation
+
+    def _at(self, eps: float, progress: ProgressCallback) -> PortfolioScene:
+        fit = solve(self.problem.replace(eps=eps), progress=progress)
+        worst = worst_scenarios(fit)
+        atoms = worst.distribution.atoms
+        return PortfolioScene(
+            returns=self.returns,
+            radii=self.radii,
+            fit=fit,
+            worst=worst,
+            data_risk=fit.risk(self.returns.X),
+            worst_risk=fit.risk(atoms.features, atoms.weight),
+            floor=None if fit.problem.support is None else wall_effect(fit),
+            path=self._path,
+        )
 
 
 def scene(model: "DecisionsModel") -> Callable[[ProgressCallback], PortfolioScene]:
@@ -75,23 +102,7 @@ def scene(model: "DecisionsModel") -> Callable[[ProgressCallback], PortfolioScen
         return Study(returns, _shaped(model.derive("portfolio", _portfolio, returns), *shape))
 
     def compute(progress: ProgressCallback) -> PortfolioScene:
-        study = model.derive("study", study_of, returns, *shape)
-        path = study.path(progress)
-        validation = study.validation(progress) if validate else None
-        fit = solve(study.problem.replace(eps=eps), progress=progress)
-        worst = worst_scenarios(fit)
-        atoms = worst.distribution.atoms
-        return PortfolioScene(
-            returns=returns,
-            radii=study.radii,
-            path=path,
-            fit=fit,
-            worst=worst,
-            data_risk=fit.risk(returns.X),
-            worst_risk=fit.risk(atoms.features, atoms.weight),
-            floor=None if fit.problem.support is None else wall_effect(fit),
-            validation=validation,
-        )
+        return model.derive("study", study_of, returns, *shape).scene(eps, validate, progress)
 
     return compute
 

@@ -35,25 +35,26 @@ class WeightsPlot:
         self.now = add_rule(plot)
 
     def draw(self, radii: Array, weights: Array, names: Sequence[str], eps: float) -> None:
-        """`weights` has a row for each radius. An ε off the axis is marked at its end."""
+        """`weights` has rows for the radii so far. An ε off the axis is marked at its end."""
+        known = radii[: len(weights)].tolist()
         weights, names, colours = _bands(weights, names)
         tops = weights.cumsum(axis=1)
         outlines = np.vstack([tops, (tops - weights)[::-1]])
         style.refill(
             self.bands,
             {
-                "xs": [[*radii.tolist(), *radii[::-1].tolist()]] * len(names),
+                "xs": [known + known[::-1]] * len(names),
                 "ys": outlines.T.tolist(),
                 "colour": colours,
                 "asset": names,
             },
         )
-        wide = np.flatnonzero(weights[-1] >= THINNEST_LABELLED)
+        rows, wide = np.nonzero(weights[-1:] >= THINNEST_LABELLED)
         style.refill(
             self.labels,
             {
-                "x": np.full(len(wide), radii[-1]),
-                "y": (tops - weights / 2)[-1, wide],
+                "x": np.repeat(known[-1:], len(wide)),
+                "y": (tops - weights / 2)[rows - 1, wide],
                 "text": [clipped(names[j], 11) for j in wide],
             },
         )
@@ -69,7 +70,7 @@ def _bands(weights: Array, names: Sequence[str]) -> tuple[Array, list[str], list
         spare = MOST_BANDS - len(names)
         colours = _shades(len(names)) + [style.ORDINARY] * spare
         return np.pad(weights, ((0, 0), (0, spare))), [*names, *[""] * spare], colours
-    kept = np.sort(np.argsort(-weights.max(axis=0))[: MOST_BANDS - 1])
+    kept = np.sort(np.argsort(-weights.max(axis=0, initial=0))[: MOST_BANDS - 1])
     rest = np.delete(weights, kept, axis=1)
     labels = [*(names[j] for j in kept), f"{rest.shape[1]} others"]
     colours = [*_shades(len(kept)), style.ORDINARY]

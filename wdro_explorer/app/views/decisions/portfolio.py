@@ -53,7 +53,7 @@ class PortfolioTopic:
             self.validation.draw(scene.validation, eps)
 
     def describe(self, scene: PortfolioScene) -> list[object]:
-        return [tag("b", _holdings(scene)), _attack(scene), _floor(scene)]
+        return [tag("b", _holdings(scene)), _attack(scene), _floor(scene), _awaited(scene)]
 
     def tabulate(self, scene: PortfolioScene) -> Markup:
         proof = certificate(scene.fit, scene.worst.distribution, "portfolio")
@@ -100,6 +100,13 @@ def _floor(scene: PortfolioScene) -> str:
         return " The floor does not bind."
     before, after = short(scene.floor.unbounded_value, 4), short(scene.floor.value, 4)
     return f" The floor lowers the worst-case cost from {before} to {after}."
+
+
+def _awaited(scene: PortfolioScene) -> str:
+    done, total = len(scene.path), len(scene.radii)
+    if done < total:
+        return f" The path has {done} of its {total} radii so far."
+    return " Validation is under way." * scene.partial
 
 
 def _risks(scene: PortfolioScene) -> Markup:

@@ -70,7 +70,7 @@ class DecisionsView(View):
         self.tables.show(topic.tabulate(scene))
         if validation is not None and self._choosing:
             self._choosing, self.model.eps = False, validation.eps
-        if isinstance(scene, ExperimentScene) and scene.done < scene.wanted:
+        if isinstance(scene, ExperimentScene | PortfolioScene) and scene.partial:
             self.worker.request()
 
     def sync(self) -> None:
