@@ -36,7 +36,7 @@ class Price:
         eagerness[d:] = np.inf
         wanted = np.count_nonzero(eagerness > 0)
         count = min(wanted, 2 * np.count_nonzero(point.x) + 4 * FEW)
-        self.left_out = wanted - count
+        self.left_out = int(wanted - count)
         return np.sort(np.argsort(-eagerness)[:count]) if count < d - FEW / 2 else slice(None)
 
     def minimise(self, expansion: Expansion, groups: list[Rows]) -> tuple[Array, list[Array]]:
