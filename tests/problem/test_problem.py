@@ -116,3 +116,9 @@ def test_a_function_for_sigma_sees_only_the_rows_taken():
 def test_fits_can_be_sent_to_other_processes():
     fit = wx.solve(wx.Problem(X, Y))
     assert wx.solve(pickle.loads(pickle.dumps(fit)).problem).value == fit.value
+
+
+@pytest.mark.parametrize("huge", [{"eps": 10**400}, {"sigma": [10**400]}])
+def test_an_integer_that_no_float_can_hold_is_refused(huge):
+    with pytest.raises(wx.InputError, match=next(iter(huge))):
+        wx.Problem([1, 2], [0, 1], **huge)

@@ -1,6 +1,7 @@
 """Turning what users pass into numbers, or into an error that names the cause."""
 
 import math
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,11 +19,12 @@ def number(
 ) -> float:
     """Return `value` as a float in the interval from `low` to `high`, whose brackets are `ends`."""
     if isinstance(value, Real) and not isinstance(value, bool):
-        value = float(value)
-        above = value >= low if ends[0] == "[" else value > low
-        below = value <= high if ends[1] == "]" else value < high
-        if above and below:
-            return value
+        with suppress(OverflowError):  # an integer that no float can hold
+            value = float(value)
+            above = value >= low if ends[0] == "[" else value > low
+            below = value <= high if ends[1] == "]" else value < high
+            if above and below:
+                return value
     interval = f"{ends[0]}{low:g}, {high:g}{ends[1]}".replace("inf", "∞")
     raise InputError(argument, f"must be a number in {interval}, not {value!r}")
 
@@ -50,7 +52,7 @@ def finite_array(argument: str, values: Any) -> Array:
         if np.ma.is_masked(values):
             raise TypeError("it has masked entries")
         array = np.array(raw, dtype=float, order="C")
-    except (TypeError, ValueError) as cause:
+    except (TypeError, ValueError, OverflowError) as cause:
         raise InputError(argument, f"must be a dense array of real numbers ({cause})") from cause
     flat = array.ravel()
     with np.errstate(over="ignore", invalid="ignore"):

@@ -32,13 +32,10 @@ def test_hard_cases_are_right_without_cvxpy(first):
         assert not faults(fit, rival_value(fit.problem)), seed
 
 
-@pytest.mark.xfail(
-    np.lib.NumpyVersion(np.__version__) >= "2.6.0",
-    raises=wx.CertificationError,
-    reason="a known refusal: this case's lower bound is decided by rounding",
-)
-def test_a_route_keeps_its_turn_while_it_narrows_the_gap():
-    assert not faults(wx.solve(hard_problem(6425)), math.inf)
+@pytest.mark.parametrize("seed", [6425, 9046, 42260, 66148, 70390, 54366, 71102, 81430])
+def test_nearly_dependent_columns_and_exact_fits_at_tiny_radii(seed):
+    fit = wx.solve(hard_problem(seed))
+    assert fit.solver != "cvxpy" and not faults(fit, rival_value(fit.problem))
 
 
 @every_loss

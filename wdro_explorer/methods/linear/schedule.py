@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...problem.checks import Array
-from .interior import InteriorPoint, Screening, Start, suits_screening
+from .interior import AtLargerRadius, InteriorPoint, Screening, Start, suits_screening
 from .newton import Newton, suits_newton
 from .pilot import is_tall, pilot, pilot_error
 from .program import BREAKDOWNS, Program, Route
@@ -85,6 +85,8 @@ def _interior_routes(program: Program, guess: Array | None, last: Route | None) 
             yield _resumed(program, rough.x, rough)
     yield InteriorPoint(program)
     yield InteriorPoint(program, bold=False)
+    if program.radius:
+        yield AtLargerRadius(program)
 
 
 def _resumed(program: Program, guess: Array, neighbour: InteriorPoint) -> Route:

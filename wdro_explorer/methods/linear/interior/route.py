@@ -16,6 +16,7 @@ so the method also has a cautious form, with textbook steps and more careful alg
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -178,8 +179,11 @@ class InteriorPoint:
         matrix = NewtonMatrix(
             self.design, len(unknowns), of_samples, of_cone, self.program.parabola
         )
+        if self.bold:
+            return matrix.inverse()
         # Where many models tie, as with d > n, x can drift until rounding spoils its scores.
-        return matrix.inverse() if self.bold else matrix.careful_inverse(damping=1e-6 * gap)
+        # Otherwise damping must stay faint, or it would hold back nearly dependent columns.
+        return matrix.careful_inverse(gap * (1e-6 if self.design.d >= self.design.n else 1e-13))
 
     def _direction(self, solve: Solve, aim: Array) -> Point:
         """Newton's step towards products s·z = s·aim."""
@@ -210,3 +214,17 @@ class InteriorPoint:
         """The length of step at which a slack or a multiplier first reaches 0."""
         fastest = np.minimum(step.s[part] / self.point.s[part], step.z[part] / self.point.z[part])
         return -1 / float(np.minimum.reduce(fastest, initial=-1e-9))
+
+
+class AtLargerRadius(InteriorPoint):
+    """For a model that fits exactly, at a radius so small that its dual point drowns in rounding.
+
+    Such a model stays the best as the radius grows, and the dual point grows in proportion. So
+    solve there, and leave it to the certificate to shrink the dual point back.
+    """
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(replace(program, radius=1e4 * program.radius))
+
+    def candidate(self) -> Candidate:
+        return super().candidate()._replace(gradient=None)
