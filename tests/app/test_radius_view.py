@@ -6,9 +6,10 @@ from playwright.sync_api import expect
 
 import wdro_explorer as wx
 from tests.explorer import opened
+from wdro_explorer.app.exploration import Exploration
 from wdro_explorer.app.worker import jobs_in_place
-from wdro_explorer.models.radius import candidate_kappas
 from wdro_explorer.plots.numbers import short
+from wdro_explorer.studies.radius.grid import candidate_kappas
 
 
 @pytest.fixture
@@ -50,6 +51,21 @@ def test_adopting_a_searched_kappa_does_not_change_the_choice(radius):
     view._adopt()
     assert (view.robust.eps, view.robust.kappa) == pytest.approx((search.eps, search.kappa))
     assert view.findings.choice is choice
+
+
+@pytest.mark.parametrize("searches_kappa", [False, True])
+def test_an_audit_chooses_again_whatever_was_adopted(radius, searches_kappa):
+    view = radius("data=noisy_labels&radius.folds=2")
+    view.model.search_kappa = searches_kappa
+    view._adopt()
+    reopened = Exploration()
+    assert not reopened.apply(view.exploration.texts())
+    training = reopened.robust.problem.take(np.arange(0, reopened.robust.problem.n, 2))
+    kappas = candidate_kappas(training) if searches_kappa else None
+    search = wx.cross_validate(training, 15, kappas=kappas)
+    tuned = reopened.section("audit").case().tuning(training)
+    assert (tuned.eps, tuned.kappa) == (search.eps, search.kappa)
+    assert tuned.eps != view.robust.eps
 
 
 def test_too_few_rows_to_hold_out_still_leave_the_path(radius):

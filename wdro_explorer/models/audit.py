@@ -56,6 +56,9 @@ class AuditModel(Settings):
         label="Choose ε in each split",
         doc="For an ε cross-validated on all rows, which would flatter the robust fit.",
     )
+    validated_kappa = param.Number(
+        None, bounds=(0, None), label="Searched κ", doc="A κ that was chosen together with that ε."
+    )
 
     def __init__(self, robust: RobustModel, **values: Any) -> None:
         self.robust = robust
@@ -121,6 +124,7 @@ class AuditModel(Settings):
             ordinary=robust.ordinary,
             given=(self.coefficients, self.intercept) if given else None,
             validated=self.validated_eps == robust.eps,
+            validated_kappa=self.validated_kappa == robust.kappa,
             group=self.group_used,
             held_out=self.held_out,
             second=self.second if self.source == "file" and self.second_suits else None,

@@ -82,6 +82,7 @@ class Case:
     """`settings` are the shared model's. `given` is a θ and intercept to audit in place of ours.
 
     `validated` says that ε was cross-validated on all rows, so each split must choose its own.
+    `validated_kappa` says the same of κ.
     """
 
     data: Dataset
@@ -90,6 +91,7 @@ class Case:
     ordinary: Solution
     given: tuple[Any, float] | None
     validated: bool
+    validated_kappa: bool
     group: str
     held_out: str
     second: Dataset | None
@@ -147,9 +149,8 @@ class Case:
     @property
     def tuning(self) -> Tuning:
         wall = self.settings["wall"] if self.settings["walled"] else None
-        return self.derive(
-            "tuning", lambda *_: Tuning(self.validated, wall), self.solution, self.validated
-        )
+        searched = self.validated, self.validated_kappa
+        return self.derive("tuning", lambda *_: Tuning(*searched, wall), self.solution, *searched)
 
     def real_shift(self, progress: Report = None) -> RealShift:
         """Unless one is chosen, the group is that on which the ordinary fit does worst."""

@@ -146,7 +146,7 @@ def as_reading(data: Dataset) -> Reading:
         target = Column(data.target_name, Kind.NUMBER, data.y.astype(float))
     else:
         target = Column(data.target_name, Kind.CATEGORY, pd.Categorical(data.y.astype(str)))
-    rows = np.arange(len(data.X)) if data.row_numbers is None else data.row_numbers
+    rows = np.arange(1, len(data.X) + 1) if data.row_numbers is None else data.row_numbers
     table = Table(data.name, (target, *features), rows)
     return Reading(
         name=data.name, table=table, target=target.name, task=data.task, features=names, data=data

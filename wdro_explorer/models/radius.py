@@ -27,13 +27,12 @@ from ..studies.radius import (
     profile_radius,
     trace_radius,
 )
-from ..studies.radius.grid import natural_kappa
+from ..studies.radius.grid import candidate_kappas
 from ..studies.radius.profile import BOUND_FACTORS
 from .radius_tangent import Tangency, find_tangency
 from .robust import RobustModel
 from .settings import Settings, plain_message
 
-KAPPA_STEPS = (0.3, 1, 3, 10)
 SHARED_CONFIDENCE = 0.98
 """Every confidence up to this needs the same resamples, so they are run once."""
 
@@ -175,11 +174,6 @@ class RadiusModel(Settings):
             return None
         search = partial(_validate, kappas=candidate_kappas(unpriced), progress=progress)
         return self.derive("search", search, unpriced, folds, seed)
-
-
-def candidate_kappas(problem: Problem) -> list[float]:
-    """Prices around that of moving a typical feature by its spread, and ∞."""
-    return [*(natural_kappa(problem, step) for step in KAPPA_STEPS), math.inf]
 
 
 def _priced(problem: Problem, kappa: float) -> Problem:

@@ -89,12 +89,16 @@ def cross_validate(
     )
 
 
-def tune_radius(problem: Any, *, progress: ProgressCallback | None = None) -> Any:
+def tune_radius(
+    problem: Any, *, kappas: Iterable[float] | None = None, progress: ProgressCallback | None = None
+) -> Any:
     """The problem at the ε of a quick cross-validation, to repeat inside each split of an audit."""
     splits = fold_splits(problem, min(5, most_folds(problem)), seed=0)
     enough = math.ceil(ENOUGH_HELD_OUT / len(splits[-1].held_out))
-    search = cross_validate(problem, QUICK_RADII, folds=splits[-enough:], progress=progress)
-    return problem.replace(eps=search.eps)
+    search = cross_validate(
+        problem, QUICK_RADII, kappas=kappas, folds=splits[-enough:], progress=progress
+    )
+    return problem.replace(eps=search.eps, **{} if kappas is None else {"kappa": search.kappa})
 
 
 def _read_kappas(kappas: Iterable[float], problem: Any) -> tuple[float, ...]:

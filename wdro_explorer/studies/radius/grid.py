@@ -60,6 +60,11 @@ def natural_kappa(problem: Problem, times: float = 1.0) -> float:
     return float(f"{times * (typical_spread(problem) / target) ** problem.power:.2g}")
 
 
+def candidate_kappas(problem: Problem) -> list[float]:
+    """Prices around that of moving a typical feature by its spread, and ∞."""
+    return [*(natural_kappa(problem, times) for times in (0.3, 1, 3, 10)), np.inf]
+
+
 def frozen(values: ArrayLike) -> Any:
     array = np.array(values)
     array.flags.writeable = False

@@ -176,6 +176,11 @@ class RadiusView(View):
         if eps is not None:
             choice = answer.choice if answer and self.model.picture == "path" else None
             self.robust.update(eps=eps, kappa=getattr(choice, "kappa", self.robust.kappa))
+            if choice and self.model.rule == "cv":  # an audit must not score the rows that chose it
+                self.exploration.section("audit").update(
+                    validated_eps=eps,
+                    validated_kappa=self.robust.kappa if self.model.search_kappa else None,
+                )
 
     def _click(self, event: Any) -> None:
         if event.x is not None:
