@@ -24,15 +24,27 @@ class TangentPlot:
             plot.line(source=source, color=colour, line_width=2.5, legend_label=label)
         legend_above(plot)
         self.now = Mark(plot, "now", style.INK, "solid", 0.03)
+        self.target = empty("target", "x", "y", "text", "anchor")
+        plot.hspan(source=self.target, color=style.ROBUST, line_dash="dotted")
         plot.scatter(source=self.points, color=style.ROBUST, size=12, level="overlay")
         look = style.label_style(size=13) | {"padding": (16, 2)}
-        plot.text(source=self.points, anchor="anchor", **look)
+        for source in (self.points, self.target):
+            plot.text(source=source, anchor="anchor", **look)
 
     def draw(self, tangency: Tangency) -> None:
         radii, values, target = tangency.radii, tangency.values, tangency.target
         result, ends = tangency.result, np.array([0.0, radii[-1]])
         frame(self.figure, ends, min(values[0], target), max(values[-1], target))
-        points = [(0.0, target, f"T = {short(target)}{'' if result else ', out of reach'}")]
+        # The curve and the line both start near (0, T), so T is named at the far end of its level.
+        is_crowded = (values[0] + values[-1]) / 2 < target < values[-1]
+        level = {
+            "x": [radii[-1]],
+            "y": [target],
+            "text": [f"T = {short(target)}{'' if result else ', out of reach'}"],
+            "anchor": ["top_right" if is_crowded else "bottom_right"],
+        }
+        style.refill(self.target, level)
+        points = [(0.0, target, "")]
         x = y = np.empty(0)
         if result and result.fragility == math.inf:
             x, y = np.zeros(2), np.array([target, self.figure.y_range.end])

@@ -41,7 +41,7 @@ class CriticalPicture:
             source=self.labels,
             anchor="top_left",
             x_offset=4,
-            y_offset=5,
+            y_offset=1,
             **style.label_style(style.MUTED, 11),
         )
         for plot, column in ((height, "value"), (plane, "lam")):
@@ -80,7 +80,7 @@ class CriticalPicture:
             self.labels,
             {
                 "x": thetas[:1] * len(smoothed),
-                "y": [values[0] for values in smoothed.values()],
+                "y": [min(values[: len(values) // 10]) for values in smoothed.values()],
                 "text": [f"β = {short(beta)}" for beta in smoothed],
             },
         )
