@@ -122,3 +122,31 @@ def test_fits_can_be_sent_to_other_processes():
 def test_an_integer_that_no_float_can_hold_is_refused(huge):
     with pytest.raises(wx.InputError, match=next(iter(huge))):
         wx.Problem([1, 2], [0, 1], **huge)
+
+
+def test_pandas_labels_are_matched_to_the_features_by_name():
+    X = pd.DataFrame({"a": [0.0, 1, 2, 3], "b": [5.0, 3, 4, 1]})
+    y, theta, weights = [0, 0, 1, 1], pd.Series({"b": 2, "a": 1}), pd.Series({"b": 9, "a": 4})
+    assert wx.evaluate(wx.Problem(X, y), theta).theta.tolist() == [1, 2]
+    matrix = pd.DataFrame(np.diag(weights), weights.index, weights.index)
+    for sigma in (weights, matrix):
+        problem = wx.Problem(X, y, sigma=sigma, support=(-weights, weights))
+        for each in (problem, problem.take(np.arange(1, 4))):
+            assert each.cost.metric.root.tolist() == [2, 3]
+            assert each.support.upper.tolist() == [4, 9]
+
+
+@pytest.mark.parametrize(
+    ("argument", "changes"),
+    [
+        ("y", {"y": np.ma.array([0, 1, 1], mask=[0, 0, 1])}),
+        ("y", {"y": [np.zeros(2), np.ones(3), np.ones(1)]}),
+        ("power", {"power": np.array([1, 2])}),
+        ("positive", {"positive": np.array([0, 1])}),
+        ("kappa", {"kappa": 1e-320, "loss": "lad"}),
+        ("X", {"X": [1e-170, 2e-170, 4e-170], "eps": 0}),
+    ],
+)
+def test_odd_arguments_are_refused_by_name(argument, changes):
+    with pytest.raises(wx.InputError, match=f"^{argument} "):
+        wx.solve(wx.Problem(**{"X": [1, 2, 4], "y": [0, 1, 1]} | changes))

@@ -11,6 +11,7 @@ from ..problem.fit import Fit
 from ..problem.path import RadiusPath
 from ..problem.problem import Problem
 from ..problem.progress import ProgressCallback, progress_callback
+from ..problem.samples import in_order_of
 from .formulation import formulation_of
 
 SOLVERS = ("auto", "cvxpy")
@@ -48,7 +49,8 @@ def solve_path(
 def evaluate(problem: Problem, theta: ArrayLike, intercept: ArrayLike = 0.0) -> Fit:
     """The worst-case loss of a model fitted elsewhere. The result serves wherever a fit does."""
     formulation = formulation_of(problem)
-    coefficients, constant = finite_array("theta", theta), finite_array("intercept", intercept)
+    coefficients = finite_array("theta", in_order_of(problem.feature_names, theta))
+    constant = finite_array("intercept", intercept)
     if coefficients.size != problem.d or coefficients.squeeze().ndim > 1:
         raise InputError(
             "theta", f"must hold {problem.d} coefficients, not shape {coefficients.shape}"
@@ -58,6 +60,6 @@ def evaluate(problem: Problem, theta: ArrayLike, intercept: ArrayLike = 0.0) -> 
 
 
 def _known(solver: str) -> str:
-    if solver not in SOLVERS:
+    if not isinstance(solver, str) or solver not in SOLVERS:
         raise InputError("solver", f"must be one of {SOLVERS}, not {solver!r}")
     return solver

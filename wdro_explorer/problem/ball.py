@@ -8,6 +8,7 @@ from .checks import Array, Indices, number
 from .cost import GroundCost
 from .errors import InputError
 from .metric import make_metric
+from .samples import in_order_of
 from .support import Box, make_support
 
 
@@ -67,9 +68,15 @@ class Ball(ABC):
         return vars(self).get("_given", {}) | settings
 
     def _set_ball(self, given: dict[str, Any], changed: set[str], kappa: float, power: int) -> None:
-        state, sigma = vars(self), given.get("sigma")
+        state, names = vars(self), self.feature_names
+        # Reordered for good, since `take` passes on rows that have no names.
         if changed & {"X", "support"}:
-            state["support"] = make_support(given["support"], self.X, self.feature_names)
+            if isinstance(bounds := given["support"], tuple | list):
+                given["support"] = [in_order_of(names, end) for end in bounds]
+            state["support"] = make_support(given["support"], self.X, names)
+        if "sigma" in given:
+            given["sigma"] = in_order_of(names, given["sigma"])
+        sigma = given.get("sigma")
         metric = make_metric(sigma, self.X) if changed & {"X", "sigma"} else self.cost.metric
         cost = GroundCost(metric, number("p", given.get("p", 1), 1, ends="[]"), kappa, power)
         state.update(_given=given, eps=number("eps", given["eps"], 0), sigma=sigma, cost=cost)

@@ -117,7 +117,7 @@ class Problem(Ball):
 
 def _read_kappa(kappa: Any, loss: Loss) -> float:
     price = number("kappa", kappa, 0, ends="[]")
-    if price == 0 and not loss.classifies:
+    if price < 1e-300 and not loss.classifies:
         raise InputError(
             "kappa", "must be positive for regression: at 0 targets move free and loss is unbounded"
         )
@@ -127,6 +127,6 @@ def _read_kappa(kappa: Any, loss: Loss) -> float:
 def _read_power(power: Any, loss: Loss) -> int:
     if power is None:
         return loss.natural_power
-    if power not in (1, 2):
+    if np.ndim(power) or power not in (1, 2):
         raise InputError("power", f"must be 1 or 2, not {power!r}")
     return int(power)

@@ -22,6 +22,15 @@ def read_features(X: Any, argument: str = "X") -> tuple[Array, tuple[str, ...]]:
     return features, tuple(map(str, getattr(X, "columns", default_names)))
 
 
+def in_order_of(names: tuple[str, ...], values: Any) -> Any:
+    """Reorder a pandas object that is labelled with the features. Leave anything else alone."""
+    for axis, labels in enumerate(getattr(values, "axes", ())):
+        given = list(map(str, labels))
+        if sorted(given) == sorted(set(names)) == sorted(names):
+            values = values.take([given.index(name) for name in names], axis=axis)
+    return values
+
+
 def read_targets(y: Any, n: int) -> Array:
     return _one_per_row(finite_array("y", y), n)
 
@@ -29,19 +38,23 @@ def read_targets(y: Any, n: int) -> Array:
 def read_labels(y: Any, n: int, positive: Any = None) -> tuple[Array, NDArray[Any]]:
     """The labels as ±1, and the two classes. By default the later in sorted order is +1."""
     labels = _one_per_row(np.asarray(y, dtype=object if isinstance(y, list | tuple) else None), n)
+    if np.ma.is_masked(y):
+        raise InputError("y", "must have no missing labels, but has masked entries")
     try:
         missing = np.flatnonzero(labels != labels)
         if missing.size:
             raise InputError("y", f"must have no missing labels, but has NaN at index {missing[0]}")
         classes = np.unique(labels)
-    except TypeError as cause:
+    except InputError:
+        raise
+    except (TypeError, ValueError) as cause:
         raise InputError(
             "y", f"must hold labels of one type, with none missing ({cause})"
         ) from cause
     if len(classes) != 2:
         shown = ", ".join(map(repr, classes[:5].tolist())) + (", …" if len(classes) > 5 else "")
         raise InputError("y", f"must hold exactly two classes, not {len(classes)} ({shown})")
-    if positive is not None and positive not in classes.tolist():
+    if positive is not None and (np.ndim(positive) or positive not in classes.tolist()):
         raise InputError("positive", f"must be one of {classes.tolist()}, not {positive!r}")
     if positive == classes.tolist()[0]:
         classes = classes[::-1]

@@ -10,8 +10,9 @@ from benchmarks.solver_cases import EXACT, sample
 from wdro_explorer.methods.linear.certificate import lower_bound, projected
 from wdro_explorer.methods.linear.design import independent
 from wdro_explorer.methods.linear.interior import InteriorPoint
-from wdro_explorer.methods.linear.newton import Newton, suits_newton
+from wdro_explorer.methods.linear.newton import Newton
 from wdro_explorer.methods.linear.program import Dual, Solved, make_program
+from wdro_explorer.methods.linear.schedule import suits_newton
 from wdro_explorer.methods.linear.solver import Solver
 from wdro_explorer.problem.losses import LOSSES
 

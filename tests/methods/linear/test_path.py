@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
 
 import wdro_explorer as wx
 from benchmarks.hard_cases_check import faults, rival_value
@@ -79,3 +80,9 @@ def test_a_fine_path_takes_few_steps_and_no_bound_is_too_high(loss, p, kappa, mo
     assert {fit.solver for fit in path} == {"newton"} and len(steps) < 2 * len(path)
     for fit in path[::6]:
         assert not faults(fit, rival_value(fit.problem))
+
+
+def test_a_cold_solve_at_the_critical_radius_gives_zero_on_raw_units():
+    X = load_wine().data
+    problem = wx.Problem(X[:, 1:], X[:, 0], loss="lad", p=1)
+    assert not wx.solve(problem.replace(eps=critical_radius(problem))).theta.any()

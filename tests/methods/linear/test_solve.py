@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.optimize import fsolve
+from sklearn.datasets import load_iris
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, QuantileRegressor
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -87,6 +89,28 @@ def test_unused_coefficients_are_exactly_zero(loss, kappa):
     path = wx.solve_path(make(loss, 300, 15, p=math.inf, kappa=kappa), np.geomspace(0.02, 0.1, 6))
     sizes = np.abs([fit.theta for fit in path])
     assert (sizes[-1] == 0).sum() >= 2 and sizes[sizes > 0].min() > 1e-6
+
+
+def test_a_degenerate_corner_leaves_no_tiny_coefficient():
+    X, y = load_iris(return_X_y=True)
+    theta = wx.solve(wx.Problem(X, y == 2, loss="svm", p=math.inf, eps=0.03)).theta
+    assert theta[0] == 0 and np.abs(theta[theta != 0]).min() > 1e-3
+
+
+def test_a_small_theta_near_the_critical_radius_has_its_digits():
+    """The optimum's gradient points against θ, and is as long as the radius."""
+    problem = make("logistic", 400, 8)
+    radii = np.array([0.9, 0.95, 0.98]) * wx.solve_path(problem, [1]).critical_radius
+    for fit in (*wx.solve_path(problem, radii), wx.solve(problem.replace(eps=radii[-1]))):
+        eps, X, y = fit.problem.eps, problem.X, problem.targets
+
+        def stationarity(model, eps=eps, X=X, y=y):
+            slopes = -y / (1 + np.exp(y * (X @ model[:-1] + model[-1])))
+            pull = eps * model[:-1] / np.linalg.norm(model[:-1])
+            return np.append(slopes @ X / len(y) + pull, slopes.mean())
+
+        exact = fsolve(stationarity, np.append(fit.theta, fit.intercept), xtol=1e-12)[:-1]
+        assert np.linalg.norm(fit.theta - exact) < 2e-4 * np.linalg.norm(exact)
 
 
 @every_loss

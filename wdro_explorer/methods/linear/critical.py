@@ -28,7 +28,8 @@ def critical_radius(problem: Problem) -> float | None:
     if problem.kappa == np.inf and problem.loss.curvature is not None:
         return solver.constant_budget**problem.power
     radius = 0.0
-    while (fit := solver.solve(radius)).theta.any():
+    # Each from cold, so that `solve` gives θ = 0 at the very radius that is returned.
+    while (fit := Solver(problem).solve(radius)).theta.any():
         radius = _break_even(fit)
     return radius
 

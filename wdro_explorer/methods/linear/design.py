@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...problem.checks import Array
+from ...problem.errors import InputError
 from ...problem.losses import SquaredLoss
 from ...problem.metric import Metric
 from ...problem.problem import Problem
@@ -84,6 +85,10 @@ def make_design(problem: Problem, level: float, unit: float) -> Design:
             columns *= problem.targets
     weights = np.full(len(offset), 1 / len(offset))
     spreads = _spreads(columns)
+    for j in np.flatnonzero(spreads[: problem.d] < 1e-140):
+        if np.ptp(problem.X[:, j]) or (problem.X[0, j] and not problem.fit_intercept):
+            name = problem.feature_names[j]
+            raise InputError("X", f"has a column, {name!r}, that varies by less than 1e-140")
     noise = ROUNDING * spreads
     noise[: problem.d] += np.spacing(np.abs(centre)) * (centre != 0)
     return Design(

@@ -40,7 +40,7 @@ class Parabola(NamedTuple):
     linear: Array
 
 
-class Piece(NamedTuple):
+class Plane(NamedTuple):
     """An affine function of t and λ."""
 
     in_t: float
@@ -49,7 +49,7 @@ class Piece(NamedTuple):
 
 
 class Solved(NamedTuple):
-    """A radius, a proven lower bound on the objective there, and the best λ."""
+    """A radius, a proven lower bound on the objective there, and the fit's λ."""
 
     radius: float = 0.0
     bound: float = 0.0
@@ -90,12 +90,12 @@ class Program:
         return self.has_flips or self.loss.curvature is None
 
     @property
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Plane]:
         """A sample's loss is its smooth part plus the highest of these. A flipped one is last."""
         assert isinstance(self.loss, LipschitzLoss)
-        pieces = [Piece(slope, 0.0, offset) for slope, offset in self.loss.pieces or [(0.0, 0.0)]]
+        pieces = [Plane(slope, 0.0, offset) for slope, offset in self.loss.pieces or [(0.0, 0.0)]]
         if self.has_flips and (flipped := self.loss.flipped):
-            pieces.append(Piece(flipped.slope, -self.flip_price, flipped.offset))
+            pieces.append(Plane(flipped.slope, -self.flip_price, flipped.offset))
         return pieces
 
     @property

@@ -106,7 +106,7 @@ class Referee:
             self.best, self.x = fit, x
 
     def _sparse(self, candidate: Candidate) -> Array:
-        """At q = 1, make a coefficient exactly 0 if its slope leaves some of the budget unused."""
+        """At q = 1, a coefficient is 0 if its slope leaves budget unused, or it is all but 0."""
         design, x = self.program.design, candidate.x
         if self.program.q != 1 or self.program.radius == 0 or design.mixing:
             return x
@@ -116,5 +116,5 @@ class Referee:
         unused = 1 - slopes / (slopes.max() or math.inf)
         effects = np.abs(x[: design.d]) * np.maximum(design.spreads[: design.d], slopes.max())
         x = x.copy()
-        x[: design.d][effects <= 1e-4 * unused] = 0.0
+        x[: design.d][effects <= np.maximum(1e-4 * unused, 1e-6 * effects.max())] = 0.0
         return x

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...problem.checks import Array
+from .algebra import rms
 from .interior import AtLargerRadius, InteriorPoint, Screening, Start, suits_screening
-from .newton import Newton, suits_newton
+from .newton import Newton
 from .pilot import is_tall, pilot, pilot_error
 from .program import BREAKDOWNS, Program, Route
 
@@ -27,8 +28,10 @@ class Schedule:
         guess = self._extrapolated(last.x, program) if last else None
         if suits_newton(program) and program.radius >= NEIGHBOURLY * self.newton_failed_at:
             with suppress(*BREAKDOWNS):
-                yield from _newton_route(program, guess, last)
-            self.newton_failed_at = program.radius
+                for route in _newton_route(program, guess, last):
+                    yield route
+                    del route  # with a million samples, every vector counts
+                    self.newton_failed_at = program.radius  # or no other would be asked for
         if program.radius or program.loss.curvature is None:
             yield from _interior_routes(program, guess, last)
 
@@ -54,16 +57,31 @@ class Schedule:
         return guess
 
 
+def suits_newton(program: Program) -> bool:
+    """It settles corners one at a time, which for many features costs more than it saves."""
+    design, q = program.design, program.q
+    if program.radius and (design.d >= design.n or 1 < q < 1.03 or 50 < q < math.inf):
+        return False
+    has_corners = program.has_kinks or (program.radius > 0 and q == math.inf)
+    return not has_corners or design.size <= 40 or _has_rows_to_spare(program)
+
+
 def _newton_route(program: Program, guess: Array | None, last: Route | None) -> Iterator[Route]:
     design = program.design
-    if guess is not None and isinstance(last, Newton):
-        yield last.resumed(program, guess)
-    elif _flips_level_the_classes(program):
+    if not isinstance(last, Newton) and _flips_level_the_classes(program):
         return
+    if last and guess is not None:  # the further the guess has come, the rougher it is
+        reach = 1.4 * rms((guess - last.x) @ design.columns) if program.has_kinks else 0.0
+        yield Newton(program, guess, reach, last)
     elif is_tall(program) and design.n > 1000 * design.size:  # with fewer, full steps are as quick
         yield Newton(program, pilot(program, Newton).x, reach=2 * math.sqrt(pilot_error(program)))
-    else:
+    elif not program.has_kinks or design.size <= 16 or _has_rows_to_spare(program):
         yield Newton(program)
+
+
+def _has_rows_to_spare(program: Program) -> bool:
+    """Then a pass over the samples costs more than the pivots that save it."""
+    return 3 * program.design.size**2 <= program.design.n
 
 
 def _flips_level_the_classes(program: Program) -> bool:

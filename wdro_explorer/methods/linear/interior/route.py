@@ -212,8 +212,9 @@ class InteriorPoint:
 
     def _room(self, step: Point, part: slice = slice(None)) -> float:
         """The length of step at which a slack or a multiplier first reaches 0."""
-        fastest = np.minimum(step.s[part] / self.point.s[part], step.z[part] / self.point.z[part])
-        return -1 / float(np.minimum.reduce(fastest, initial=-1e-9))
+        pairs = (step.s, self.point.s), (step.z, self.point.z)
+        rates = (np.minimum.reduce(move[part] / now[part], initial=-1e-9) for move, now in pairs)
+        return -1 / float(min(rates))
 
 
 class AtLargerRadius(InteriorPoint):

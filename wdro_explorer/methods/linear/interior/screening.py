@@ -69,7 +69,8 @@ class Screening:
         band = usual_band(self.program) * (1.5 if from_pilot else 1.0)
         strays = np.empty(0, dtype=np.intp)
         for _ in range(ROUNDS):
-            self._pool(int(band), strays)
+            if not self._pool(int(band), strays):
+                return
             new = yield from self._solve_pooled()
             if new is None:
                 return
@@ -108,8 +109,11 @@ class Screening:
                 return strays
         return None
 
-    def _pool(self, band: int, strays: Indices) -> None:
-        """Start on a programme of the `band` samples nearest a kink, the strays, and the pools."""
+    def _pool(self, band: int, strays: Indices) -> bool:
+        """Start on a programme of the `band` samples nearest a kink, the strays, and the pools.
+
+        False if so many are near that a copy of them would take more memory than no pooling.
+        """
         design, t = self.design, self.design.arguments(self.start.x)
         pieces = self._pieces(t, self.start.lam)
         top = pieces.max(axis=0)
@@ -117,6 +121,8 @@ class Screening:
         clearance = top - np.where(self.on_top, -np.inf, pieces).max(axis=0)
         clearance[self.on_top.sum(axis=0) > 1] = clearance[strays] = 0.0
         near = np.flatnonzero(clearance <= np.partition(clearance, band)[band])
+        if len(near) > max(design.n / 5, 50_000):
+            return False
         self.on_top[:, near] = False
         pools = self.on_top[self.on_top.any(axis=1)].astype(float)
         counts = pools.sum(axis=1)
@@ -135,6 +141,7 @@ class Screening:
             self.smooth = Expansion(self.program, t)
             pooled = replace(pooled, parabola=self.smooth.parabola())
         self.inner = InteriorPoint(pooled, start=self.start)
+        return True
 
     def _pieces(self, t: Array, lam: float) -> Array:
         """Each piece's height at each sample."""

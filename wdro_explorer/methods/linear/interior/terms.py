@@ -133,12 +133,16 @@ class Kinks(Term):
         """After a bold step, raise levels and multipliers in place until all are safely inside.
 
         A slack keeps a twentieth of what it was, a multiplier a fifth, and the two their product.
+        The steps and products are used up, since a million samples leave no room for copies.
         """
         shape = self.shares.shape
         slacks, multipliers = s.reshape(shape), z.reshape(shape)
-        slacks += np.maximum.reduce((-0.05 * s_step - 0.95 * s).reshape(shape), initial=0.0)
-        np.maximum(z, 0.2 * (z - z_step), out=z)
-        np.maximum(z, products / s, out=z)
+        s_step *= -0.05 / 0.95
+        s_step -= s
+        slacks += 0.95 * np.maximum.reduce(s_step.reshape(shape), initial=0.0)
+        z_step -= z
+        np.maximum(z, np.multiply(z_step, -0.2, out=z_step), out=z)
+        np.maximum(z, np.divide(products, s, out=products), out=z)
         multipliers *= self.weights / np.add.reduce(multipliers)
 
     def dual(self, vector: Array, z: Array) -> Dual:

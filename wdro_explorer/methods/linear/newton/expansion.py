@@ -34,7 +34,7 @@ class Expansion:
 
 
 class SampleTerm:
-    """A part of the loss. Each step calls `slopes`, then `expand`, then `misfit`."""
+    """A part of the loss. Each step calls `slopes`, then `expand`, then `follow`."""
 
     def total(self, point: Point) -> float:
         raise NotImplementedError
@@ -47,8 +47,8 @@ class SampleTerm:
         """Add the term's curvature, and its slope in λ."""
         raise NotImplementedError
 
-    def misfit(self, step: Point, end: Point) -> float:
-        """About how far the loss at the step's end lies above the lines of `dual`."""
+    def follow(self, step: Point, end: Point) -> float:
+        """Carry the slopes to the step's end. Returns about how far the loss lies above them."""
         raise NotImplementedError
 
     def dual(self) -> Dual:

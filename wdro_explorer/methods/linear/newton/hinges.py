@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....problem.checks import Array
-from ..program import Piece, Program
+from ..program import Plane, Program
 from .expansion import Point
 
 
@@ -49,6 +49,6 @@ def rounded_total(past: Array, width: float) -> float:
     return float(total)
 
 
-def _between(left: Piece, right: Piece) -> Hinge:
+def _between(left: Plane, right: Plane) -> Hinge:
     rise, in_lam, offset = (after - before for before, after in zip(left, right, strict=True))
     return Hinge(rise, -offset / rise, -in_lam / rise)

@@ -70,7 +70,7 @@ class Kinks(SampleTerm):
         for band, forces in zip(self.exact, multipliers, strict=True):
             band.accept(forces)
 
-    def misfit(self, step: Point, end: Point) -> float:
+    def follow(self, step: Point, end: Point) -> float:
         self.has_new_strays, self.missed_by, total = False, 0.0, 0.0
         for band in self.bands:
             past, overshoot = band.hinge.past(end), 0.0

@@ -23,8 +23,8 @@ class Norm:
         """Set the faces for a step from w, and return the curvature, if there is any."""
         raise NotImplementedError
 
-    def accepts(self, step: Array, multipliers: Array) -> bool:
-        """Learn from a step in w. False if it must be taken again, on new faces."""
+    def settle(self, step: Array, multipliers: Array) -> bool:
+        """Learn from a step in w. False if that changed the faces, so it must be taken again."""
         return True
 
     def zeros(self, multipliers: Array) -> Indices | None:
@@ -48,7 +48,7 @@ class Diamond(Norm):
     def linearise(self, w: Array, gradient: Array) -> None:
         self._enter(np.copysign(1.0, np.where(w, w, -gradient)))
 
-    def accepts(self, step: Array, multipliers: Array) -> bool:
+    def settle(self, step: Array, multipliers: Array) -> bool:
         """A coefficient that leans on its wall with twice the face's force gains by crossing it."""
         crossing = multipliers[1:] > 2 * multipliers[0] + 1e-9
         if not crossing.any():
@@ -87,7 +87,7 @@ class Round(Norm):
         self.curvature *= self.multiplier / self.norm
         return self.curvature
 
-    def accepts(self, step: Array, multipliers: Array) -> bool:
+    def settle(self, step: Array, multipliers: Array) -> bool:
         before, self.multiplier = self.multiplier, multipliers.item(0)
         turn = self.curvature @ step
         excess = before * abs(float(turn @ step)) / self.norm

@@ -31,7 +31,8 @@ class Rows(NamedTuple):
 class Quadratic:
     """Minimises ½ stepᵀ·hessian·step + gradient·step + the price of the rows it breaks."""
 
-    def __init__(self, hessian: Array, gradient: Array) -> None:
+    def __init__(self, hessian: Array, gradient: Array, pivots_left: int) -> None:
+        self.pivots_left = pivots_left
         # In these coordinates the Hessian is I, so DAQP's tolerances ignore the features' units.
         self.axes = dtrtri(cholesky(hessian))[0]
         self.gradient = gradient @ self.axes
@@ -44,8 +45,7 @@ class Quadratic:
         counts = [len(room) for room in rooms]
         price = np.array(prices).repeat(counts)
         model = daqp.Model()
-        # A programme that needs more pivots than this is better left to another route.
-        model.settings = SETTINGS | {"iter_limit": 30 * len(self.axes) + 3 * len(price)}
+        model.settings = SETTINGS | {"iter_limit": self.pivots_left}
         status, _ = model.setup(
             np.eye(len(self.axes)),
             self.gradient,
@@ -58,5 +58,6 @@ class Quadratic:
             step, _, status, details = model.solve()
         if status < 0:
             raise np.linalg.LinAlgError(f"DAQP stopped with status {status}")
+        self.pivots_left -= details["iterations"]
         ends = itertools.pairwise(itertools.accumulate(counts, initial=0))
         return self.axes @ step, [details["lam"][start:end] for start, end in ends]

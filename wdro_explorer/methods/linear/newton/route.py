@@ -16,7 +16,7 @@ from ....problem.checks import Array
 from ....problem.cost import steepest_unit_vector
 from ..algebra import diagonal_of, rms
 from ..constant import constant_dual
-from ..program import Candidate, Dual, Program
+from ..program import Candidate, Dual, Program, Route
 from .expansion import Expansion, Point
 from .kinks import Kinks
 from .price import Price
@@ -26,65 +26,53 @@ from .smooth import smooth_term
 MAX_STEPS = 16
 MAX_ORDINARY_STEPS = 60
 """For a smooth loss at ε = 0, where separable classes take one step for each factor of e."""
+PIVOTS = 80
+"""For each unknown, over a whole run. By then the interior-point method would have finished."""
 DAMPING = 1e-7
 """The share of a typical curvature that is added everywhere, to keep steps finite where it is 0."""
-
-
-def suits_newton(program: Program) -> bool:
-    """Corners are settled one at a time, which for many features costs more than it saves."""
-    design, q = program.design, program.q
-    has_few_features = design.size <= 40 or 3 * design.size**2 <= design.n
-    if program.radius == 0:
-        return has_few_features or not program.has_kinks
-    if design.d >= design.n or 1 < q < 1.03 or 50 < q < math.inf:
-        return False
-    return has_few_features or not (program.has_kinks or q == math.inf)
 
 
 class Newton:
     name = "newton"
 
-    def __init__(self, program: Program, guess: Array | None = None, reach: float = 1.0) -> None:
-        """`reach` is about how far the guess leaves each t from its best."""
+    def __init__(
+        self,
+        program: Program,
+        guess: Array | None = None,
+        reach: float = 1.0,
+        neighbour: Route | None = None,
+    ) -> None:
+        """`reach` is about how far the guess leaves each t from its best.
+
+        A finished run at a neighbouring radius lends what it has learnt of the norm.
+        """
         self.program, self.design = program, program.design
         x, t = _first_guess(program) if guess is None else (guess, self.design.arguments(guess))
         self.point = Point(x, program.best_lam(x, t) if program.radius else 0.0, t)
         self.kinks = Kinks(program, reach) if program.has_kinks else None
         self.price = Price(program) if program.radius else None
         self.terms = [term for term in (smooth_term(program), self.kinks) if term]
-        self.t_per_lam = 1.0
-
-    def resumed(self, program: Program, guess: Array) -> "Newton":
-        """A run at a neighbouring radius. The further the guess has come, the rougher it is."""
-        route = Newton(program, guess)
-        if route.kinks:
-            route.kinks.reach = 1.4 * rms(route.point.t - self.point.t)
-        if route.price and self.price:
-            route.price.norm = self.price.norm
-        return route
+        self.t_per_lam, self.pivots_left = 1.0, PIVOTS * self.design.size + 500
+        if self.price and isinstance(neighbour, Newton) and neighbour.price:
+            self.price.norm = neighbour.price.norm
 
     @property
     def x(self) -> Array:
         return self.point.x
 
     def steps(self) -> Iterator[float]:
-        n, kinks = self.design.n, self.kinks
-        for _ in range(MAX_STEPS if self.price or kinks else MAX_ORDINARY_STEPS):
+        n = self.design.n
+        for _ in range(MAX_STEPS if self.price or self.kinks else MAX_ORDINARY_STEPS):
             start, length = self.point, 1.0
             self.step, promised, drag = self._direction()
             self.point = self._along(start, length)
-            gap = drag + self._misfit(start)
+            gap = drag + self._follow(start)
             if not gap <= max(promised / 4, 1e-9 * n):  # else the step has plainly done good
                 length, reached = self._search(start, promised)
-                gap = abs(gap - max(reached - n * self.program.ceiling, 0.0))  # θ = 0 may be better
-                gap = min(gap if length == 1 else gap + promised, reached)
+                gap = self._gap_after_search(gap if length == 1 else gap + promised, reached)
             yield gap / n
-            if (not length or promised < 1e-16 * n) and (kinks is None or kinks.is_settled):
+            if not self._goes_on(length, has_moved=length > 0 and promised > 1e-16 * n):
                 return
-            if kinks:
-                kinks.narrow(self.step, length)
-                if kinks.misses > 1:
-                    return
 
     def candidate(self) -> Candidate:
         duals = [term.dual() for term in self.terms]
@@ -97,9 +85,13 @@ class Newton:
         diagonal_of(expansion.hessian)[:] += damping
         groups = self.kinks.rows(expansion) if self.kinks else []
         if self.price:
-            step, multipliers = self.price.minimise(expansion, groups)
+            self.price.expand(expansion)
+        quadratic = Quadratic(expansion.hessian, expansion.gradient, self.pivots_left)
+        if self.price:
+            step, multipliers = self.price.minimise(quadratic, groups)
         else:
-            step, multipliers = Quadratic(expansion.hessian, expansion.gradient).solve(groups)
+            step, multipliers = quadratic.solve(groups)
+        self.pivots_left = quadratic.pivots_left
         if self.kinks:
             self.kinks.accept(multipliers)
         promised = -float(expansion.gradient @ step) - sum(rows.fine(step) for rows in groups)
@@ -135,11 +127,10 @@ class Newton:
         scales[scales == 0] = 1.0
         return (DAMPING if self.price or self.kinks else 1e-16) * expansion.density * scales**2
 
-    def _misfit(self, start: Point) -> float:
-        total = sum(term.misfit(self.step, self.point) for term in self.terms)
-        if self.price:
-            total += self.price.misfit(start.lam + self.step.lam, self.point)
-        return total
+    def _follow(self, start: Point) -> float:
+        """Carry the dual point to the end of the step, and estimate the gap there."""
+        gap = sum(term.follow(self.step, self.point) for term in self.terms)
+        return gap + self.price.misfit(start, self.step, self.point) if self.price else gap
 
     def _search(self, start: Point, promised: float) -> tuple[float, float]:
         """Halve the step until it keeps some of its promise. Returns its length and the total."""
@@ -152,6 +143,18 @@ class Newton:
             self.point = self._along(start, length)
         self.point = start
         return 0.0, before
+
+    def _gap_after_search(self, gap: float, reached: float) -> float:
+        """The referee also holds the constant model, which may be nearer to the bound than ours."""
+        behind = max(reached - self.design.n * self.program.ceiling, 0.0)
+        return min(abs(gap - behind), reached)
+
+    def _goes_on(self, length: float, has_moved: bool) -> bool:
+        """Even a step that went nowhere may have shown which corners the next one must see."""
+        if self.kinks is None:
+            return has_moved
+        self.kinks.narrow(self.step, length)
+        return (has_moved or not self.kinks.is_settled) and self.kinks.misses < 2
 
     def _along(self, start: Point, length: float) -> Point:
         """λ follows its step only where flips can hold it above what the model needs."""

@@ -29,11 +29,8 @@ class Smooth(SampleTerm):
         expansion.hessian[:-1, :-1] += gram(expansion.columns, self.curvatures)
         expansion.density += np.add.reduce(self.curvatures)
 
-    def misfit(self, step: Point, end: Point) -> float:
-        """What the parabola leaves out, if the curvature changes by its own size per unit of t.
-
-        That is more than the gap, and keeps the method going until θ too has five good digits.
-        """
+    def follow(self, step: Point, end: Point) -> float:
+        """What the parabola leaves out, if the curvature changes by its own size per unit of t."""
         self.t_step, sizes = step.t, np.abs(step.t)
         return float((self.curvatures * sizes) @ sizes**2) / 6 if sizes.max() < 2 else math.inf
 
@@ -61,7 +58,7 @@ class RootMeanSquare(SampleTerm):
         expansion.hessian[:-1, :-1] += products / self.size
         expansion.density += self.n / self.size
 
-    def misfit(self, step: Point, end: Point) -> float:
+    def follow(self, step: Point, end: Point) -> float:
         self.t = end.t
         return float(step.t @ step.t) / self.size
 
