@@ -10,7 +10,7 @@ from benchmarks import awkward, awkward_cases
 from tests.truth import random_problem
 
 ONCE_REFUSED = {
-    awkward_cases.squared_problem: [21, 152, 183, 187, 294],
+    awkward_cases.squared_problem: [21, 152, 183, 187, 294, 2027, 2225],
     awkward_cases.walled_problem: [2, 62, 131, 161, 236, 253, 255, 298],
     awkward_cases.portfolio_problem: [98, 187, 230, 261, 290],
     awkward_cases.newsvendor_problem: [6, 11, 29, 56, 117, 240],

@@ -16,12 +16,8 @@ import numpy as np
 
 from ...problem.checks import Array
 from ...problem.cost import p_norm
-from .derivatives import Growth
 from .frame import Frame
 from .maxima import Maxima
-
-DROPPING = 1e-3
-"""How readily a repair changes a sample's whole mass, beside shifting it between tied maxima."""
 
 
 def lower_bound(frame: Frame, maxima: Maxima, shares: Array) -> float:
@@ -44,26 +40,3 @@ def lower_bound(frame: Frame, maxima: Maxima, shares: Array) -> float:
     constant = (mass * (frame.loss.value(maxima.place) - slope * maxima.place)).sum()
     spare = max(kept * power * (frame.eps - kept * flips) - kept**2 * tilt, 0.0)
     return kept * float(constant - pull @ frame.offsets) + math.sqrt(spare * frame.target_growth)
-
-
-def stationary_shares(
-    frame: Frame, maxima: Maxima, shares: Array, growth: Growth, lam: float
-) -> Array:
-    """The nearest shares under which the gradient of F is 0.
-
-    What Newton's method leaves of the gradient costs the bound in proportion to the features' size.
-    Cancelling it here costs only in proportion to the change in the shares.
-    """
-    by_t, by_growth = maxima.slope * frame.label_signs[:, None, None], maxima.slope**2 / (4 * lam)
-    spare = frame.eps - frame.label_costs[:, None, None] - by_growth * growth.value / lam
-    gradients = np.concatenate([by_t[..., None] * frame.design, spare[..., None]], axis=-1)
-    gradients[..., :-2] += by_growth[..., None] * growth.gradient
-    by_sample = (shares[..., None] * gradients).sum(axis=(0, 1))
-    roots = np.sqrt(shares)
-    effects = roots[..., None] * (gradients - (1 - DROPPING) * by_sample)
-    effects = effects.reshape(shares.size, -1)
-    sizes = np.linalg.norm(effects, axis=0) + 1e-300
-    shifts = np.linalg.lstsq((effects / sizes).T, -by_sample.sum(axis=(0, 1)) / sizes)[0]
-    change = roots * shifts.reshape(shares.shape)
-    repaired = np.maximum(shares + change - (1 - DROPPING) * shares * change.sum(axis=(0, 1)), 0)
-    return repaired / (repaired.sum(axis=(0, 1)).max() or 1.0)

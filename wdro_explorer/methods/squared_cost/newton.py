@@ -100,6 +100,26 @@ class Softened:
             iterate, previous = improved, promise
         return iterate
 
+    def foreseen(self, iterate: Iterate) -> tuple[Maxima, Array]:
+        """The maxima and their shares after one more step, by the linear model that gave the step.
+
+        Really taking it would leave rounding, magnified by the cold, in the shares, and so a
+        gradient that costs the certificate dearly. Under these the gradient is 0.
+        """
+        frame, (vector, _, growth, maxima, shares) = self.frame, iterate
+        step, _ = self.newton_step(iterate)
+        reach = growth.value[0] / vector[-1]
+        more_t = frame.label_signs[:, None, None] * (frame.design @ step[:-1])
+        more_reach = (growth.gradient[0] @ step[:-2] - reach * step[-1]) / vector[-1]
+        more_gain = maxima.slope * (more_t + maxima.slope / 4 * more_reach)
+        more_gain -= frame.label_costs[:, None, None] * step[-1]
+        more_gain -= (shares * more_gain).sum(axis=(0, 1))
+        shares = np.maximum(shares * (1 + more_gain / self.temperature), 0)
+        rise = np.maximum(1 - reach / 2 * maxima.curvature, 1e-12)
+        place = maxima.place + (more_t + maxima.slope / 2 * more_reach) / rise
+        moved = maxima._replace(place=place, slope=frame.loss.slope(place))
+        return moved, shares / shares.sum(axis=(0, 1))
+
     def _search_line(self, iterate: Iterate, step: Array, promise: float) -> Iterate | None:
         length, rounding = min(1.0, 2 * self.scale / promise), 1e-13 * self.scale
         for _ in range(40):
@@ -110,8 +130,10 @@ class Softened:
         return None
 
 
-def descend(frame: Frame, start: Array, scale: float, warmth: float) -> Iterator[Iterate]:
-    """The minimiser at each temperature in turn. F must be finite at `start`."""
+def descend(
+    frame: Frame, start: Array, scale: float, warmth: float
+) -> Iterator[tuple[Softened, Iterate]]:
+    """Each temperature's F in turn, with its minimiser. F must be finite at `start`."""
     vector = earlier = start
     axes, scales = Axes(frame.design), Scales(scale, scale, scale)
     for stage in range(STAGES):
@@ -125,7 +147,7 @@ def descend(frame: Frame, start: Array, scale: float, warmth: float) -> Iterator
         value = min(scales.value, max(exact_value(frame, iterate), 1e-9 * scale))
         power = (iterate.shares * iterate.maxima.slope**2).sum() / frame.problem.n
         scales = Scales(value, scale, float(iterate.growth.value[0] / vector[-1] * power / 4))
-        yield iterate
+        yield softened, iterate
 
 
 def exact_value(frame: Frame, iterate: Iterate) -> float:

@@ -16,7 +16,7 @@ from ...problem.losses import LipschitzLoss
 from ...problem.path import RadiusPath
 from ...problem.problem import Problem
 from ...problem.progress import Progress, ProgressCallback
-from .certificate import lower_bound, stationary_shares
+from .certificate import lower_bound
 from .frame import Frame
 from .newton import STAGES, descend, exact_value
 from .risk import balanced_replies, evaluate
@@ -25,9 +25,6 @@ TOLERANCE = 1e-6
 RANDOM_STARTS = 10
 WARMTHS = (0.05, 0.03, 0.017)
 """The best bound lies between too warm and too cold, so later descents try other stages."""
-REPAIRS = 2
-FIRST_REPAIR = 7
-"""Before this stage the temperature, and not rounding, is what keeps the gap open."""
 
 
 def solve(problem: Problem, solver: str, progress: ProgressCallback | None) -> Fit:
@@ -66,14 +63,10 @@ def _certified(frame: Frame, report: ProgressCallback) -> Fit:
     floor = float(frame.loss.value(frame.arguments(flat)).mean()) / 100
     bound, gap = 0.0, math.inf
     descents = (enumerate(descend(frame, *_start_at(frame, flat), warmth)) for warmth in WARMTHS)
-    for stage, iterate in chain.from_iterable(descents):
-        maxima, shares, lam = iterate.maxima, iterate.shares, iterate.vector[-1]
-        value = exact_value(frame, iterate)
-        bound = max(bound, lower_bound(frame, maxima, shares))
-        for _ in range(REPAIRS * (stage >= FIRST_REPAIR and value - bound > TOLERANCE * value)):
-            shares = stationary_shares(frame, maxima, shares, iterate.growth, lam)
+    for stage, (softened, iterate) in chain.from_iterable(descents):
+        for maxima, shares in ((iterate.maxima, iterate.shares), softened.foreseen(iterate)):
             bound = max(bound, lower_bound(frame, maxima, shares))
-        gap, allowed = value - bound, TOLERANCE * max(bound, floor)
+        gap, allowed = exact_value(frame, iterate) - bound, TOLERANCE * max(bound, floor)
         report(Progress(stage + 1, STAGES, gap))
         if gap <= allowed / 4 or stage == STAGES - 1:
             for vector in _sparsest_first(iterate.vector):
@@ -105,11 +98,11 @@ def _best_found(problem: Problem, report: ProgressCallback) -> Fit:
     frame = exact if problem.eps else Frame(problem.replace(eps=vanishing))
     starts, found = list(_starts(frame)), []
     for start in starts:
-        *_, iterate = islice(descend(frame, *_start_at(frame, start), warmth=5e-3), 3)
+        *_, (_, iterate) = islice(descend(frame, *_start_at(frame, start), warmth=5e-3), 3)
         found.append(_start_at(frame, iterate.vector))
         report(Progress(len(found), len(starts)))
     best = min(found, key=lambda candidate: candidate[1])
-    *_, iterate = islice(descend(frame, *best, warmth=1e-4), 8)
+    *_, (_, iterate) = islice(descend(frame, *best, warmth=1e-4), 8)
     fits = (_fit_at(exact, vector) for vector in _sparsest_first(iterate.vector))
     return replace(min(fits, key=lambda fit: fit.value), solver="best found")
 
