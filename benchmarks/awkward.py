@@ -46,7 +46,7 @@ def attack(fit: Any) -> float:
     problem, rows = fit.problem, np.arange(fit.problem.n)
     slope = np.ones(1) if problem.d == 1 else fit.theta
     ways = [problem.cost.steepest_direction(slope), slope, np.sign(slope)]
-    lengths = np.geomspace(1e-4, 1e4, 60) * (problem.X.std() or 1.0)
+    lengths = np.geomspace(1e-4, 1e4, 60) * (np.ptp(problem.X) or problem.eps)
     labels = [problem.targets]
     if problem.cost.kappa < math.inf and problem.loss.classifies:
         labels.append(-problem.targets)
@@ -73,12 +73,14 @@ def rival_values(fit: Any) -> Iterator[float]:
 def satisficing_faults(problem: wx.Problem, slack: float) -> list[str]:
     """The line must clear the model's worst case at every radius, and no flatter one may."""
     found = wx.satisfice(problem, slack=slack)
-    radii = np.geomspace(1e-3, 1e3, 13) * (found.radius if 0 < found.radius < math.inf else 1.0)
+    touch = found.radius if 0 < found.radius < math.inf else 1.0
+    radii = np.geomspace(1e-3, 1e3, 13) * touch
     line = (found.target + found.fragility * radii) * (1 + 1e-6) + 1e-8 * baseline(problem)
     losses = [worst_case_loss(problem.replace(eps=e), found.theta, found.intercept) for e in radii]
+    height = max(found.target + found.fragility * touch, baseline(problem) / 100)
     promises = {
         "the promise is broken": (losses <= line).all(),
-        "the proof is loose": found.lower_bound >= 0.99 * found.fragility,
+        "the proof is loose": (found.fragility - found.lower_bound) * touch <= 1e-5 * height,
     }
     return [fault for fault, kept in promises.items() if not kept]
 

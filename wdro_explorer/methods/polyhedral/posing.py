@@ -39,11 +39,8 @@ class Posed:
 
     def with_model(self, theta: Array, intercept: float) -> "Posed":
         t = (intercept + theta @ self.centre - self.target_centre) / self.score_unit
-        return self.given(w=theta * self.spread / self.score_unit, t=float(t))
-
-    def given(self, **parts: Any) -> "Posed":
-        """The same problem with parts of the decision already taken."""
-        return replace(self, pieces=replace(self.pieces, **parts))
+        w = theta * self.spread / self.score_unit
+        return replace(self, pieces=replace(self.pieces, w=w, t=float(t)))
 
 
 def pose_model(problem: Problem) -> Posed:
@@ -92,18 +89,19 @@ def pose_model(problem: Problem) -> Posed:
     )
 
 
-def pose_decision(problem: Any) -> Posed:
+def pose_decision(problem: Any, w: Array | None = None, threshold: float | None = None) -> Posed:
     """A portfolio or an order. One scale serves all columns, so that weights still sum to 1."""
     slopes, t_slopes = problem.slopes, problem.threshold_slopes
     # Where only the distance from the threshold matters, the data's level can be taken out.
     level = float(np.median(problem.X)) if (slopes == -t_slopes).all() else 0.0
     size, reach = math.sqrt(np.mean((problem.X - level) ** 2)), _least_reach(problem)
+    reach = max(reach, 0.0 if threshold is None else abs(threshold - level))
     if reach > 100 * size:  # in whole decades, since a new scale is a new programme to compile
         size = 10.0 ** math.floor(math.log10(reach))
-    size = size or abs(level) or 1.0
+    size = size or 1.0
     centre, spread = np.full(problem.d, level), np.full(problem.d, size)
     geometry, cost_unit = _geometry(problem, centre, spread)
-    shape = (problem.n, len(slopes))
+    shape, t = (problem.n, len(slopes)), None if threshold is None else (threshold - level) / size
     pieces = Pieces(
         **geometry,
         slopes=slopes / problem.typical_slope,
@@ -111,8 +109,8 @@ def pose_decision(problem: Any) -> Posed:
         offsets=np.zeros(shape),
         offered=np.ones(shape, dtype=bool),
         flips=np.zeros(shape, dtype=bool),
-        t=None if t_slopes.any() else 0.0,
-        w=np.ones(1) if problem.d == 1 else None,
+        t=t if t_slopes.any() else 0.0,
+        w=np.ones(1) if problem.d == 1 else w,
         on_simplex=True,
     )
     return Posed(
@@ -138,11 +136,11 @@ def _lines_of(problem: Problem) -> tuple[tuple[float, float], ...]:
 
 
 def _least_reach(problem: Any) -> float:
-    """The mean harm that the budget and the wall allow in the safest column."""
+    """About how far the budget and the wall let the safest column be made worse."""
     reach = problem.eps / problem.cost.distance(np.eye(problem.d))
     if (box := problem.support) is not None:
-        mean = problem.X.mean(axis=0)
-        rooms = np.where(problem.slopes[:, None] > 0, box.upper - mean, mean - box.lower)
+        up, down = box.upper - problem.X.min(axis=0), problem.X.max(axis=0) - box.lower
+        rooms = np.where(problem.slopes[:, None] > 0, up, down)
         reach = np.minimum(reach, rooms.max(axis=0))
     return float(reach.min())
 

@@ -46,13 +46,7 @@ def evaluate(problem: Any, theta: Array, intercept: float) -> Any:
     elif intercept:
         raise InputError("intercept", f"must be 0: a {type(problem).__name__} has none")
     else:
-        weights, threshold = problem.read_decision(theta)
-        t = (
-            posed.pieces.t
-            if threshold is None
-            else (threshold - posed.centre[0]) / posed.score_unit
-        )
-        posed, given = posed.given(w=weights, t=t), {"theta": theta}
+        posed, given = pose_decision(problem, *problem.read_decision(theta)), {"theta": theta}
     return replace(_best(problem, posed), **given, lower_bound=None, solver=None)
 
 
