@@ -80,7 +80,7 @@ def satisficing_faults(problem: wx.Problem, slack: float) -> list[str]:
     height = max(found.target + found.fragility * touch, baseline(problem) / 100)
     promises = {
         "the promise is broken": (losses <= line).all(),
-        "the proof is loose": (found.fragility - found.lower_bound) * touch <= 1e-5 * height,
+        "the proof is loose": found.fragility <= found.lower_bound + 1e-5 * height / touch,
     }
     return [fault for fault, kept in promises.items() if not kept]
 
