@@ -5,6 +5,7 @@ from typing import Any
 from ....models.decisions import DecisionsModel
 from ....models.decisions_experiment import ExperimentScene
 from ....models.decisions_portfolio import PortfolioScene
+from ....problem.progress import Progress
 from ....studies.dataset import Dataset
 from ...exploration import Exploration
 from ...view import View
@@ -42,7 +43,7 @@ class DecisionsView(View):
         self.choose = button(
             "Choose ε by validation", "Take the ε with the least held-out cost.", self._validate
         )
-        self._choosing = False
+        self._choosing = self._growing = False
         self._stage, self._side = box("fill"), box("small", visible=False)
         titles = {name: topic.title for name, topic in TOPICS.items()}
         menu = Field(model, "topic", titles, kind="segments", look="bare")
@@ -70,8 +71,18 @@ class DecisionsView(View):
         self.tables.show(topic.tabulate(scene))
         if validation is not None and self._choosing:
             self._choosing, self.model.eps = False, validation.eps
-        if isinstance(scene, ExperimentScene | PortfolioScene) and scene.partial:
+        self._growing = isinstance(scene, ExperimentScene | PortfolioScene) and scene.partial
+        if self._growing:
             self.worker.request()
+
+    def _report(self, progress: Progress) -> None:
+        """A scene that is still growing shows its own progress, and its sentence stays true."""
+        if not self._growing:
+            super()._report(progress)
+
+    def _changed(self, *events: Any) -> None:
+        self._growing = False
+        super()._changed(*events)
 
     def sync(self) -> None:
         super().sync()

@@ -1,7 +1,6 @@
 """The SGD view. Each drawn frame asks for the next, until the runs have reached their goal."""
 
-import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bokeh import events
 
@@ -29,7 +28,6 @@ GROWTH = 0.15
 class Frame(NamedTuple):
     standings: Standings
     resets: int
-    started_at: float
 
 
 class SgdView(View):
@@ -41,7 +39,6 @@ class SgdView(View):
         super().__init__(exploration, model)
         self.standings: Standings | None = None
         self._goal, self._reached, self._paced = OPENING_STEPS, 0, False
-        self._next_frame_at = 0.0
         self.gaps, self.paths = GapPlot(), PathPlot()
         self.schedule = SchedulePlot(self.gaps.figure.x_range)
         self.paths.figure.on_event(events.Tap, self.start_at)
@@ -82,17 +79,18 @@ class SgdView(View):
     def _target(self) -> int:
         return min(self._goal, self.model.last_step)
 
+    def _changed(self, *events: Any) -> None:
+        self.worker.pace = 0.0  # a slider must not wait for the next frame
+        super()._changed(*events)
+
     def job(self) -> Job:
         find_race, resets = self.model.race(), self.model.resets
-        goal, paced, due = self._target, self._paced, self._next_frame_at
+        goal, paced = self._target, self._paced
 
         def compute(progress: ProgressCallback) -> Frame:
             race = find_race()
-            if race.steps:  # a fresh race answers a slider, which must not wait
-                time.sleep(max(due - time.monotonic(), 0))
-            started_at = time.monotonic()
             standings = race.turn(goal, _stride(race.steps) if paced else None, progress)
-            return Frame(standings, resets, started_at)
+            return Frame(standings, resets)
 
         return compute
 
@@ -100,7 +98,7 @@ class SgdView(View):
         if frame.resets != self.model.resets:
             return  # Reset was pressed while this was computed
         standings = self.standings = frame.standings
-        self._reached, self._next_frame_at = standings.steps, frame.started_at + FRAME_SECONDS
+        self._reached = standings.steps
         last_step = max(self.model.last_step, standings.steps)
         if self.model.picture != "paths":
             self.gaps.draw(standings, last_step)
@@ -112,6 +110,7 @@ class SgdView(View):
         self.counter.show(f"step {standings.steps:,} of {last_step:,}")
         self._map_key.show(words.map_key(standings))
         self._paced = self._paced and self.running
+        self.worker.pace = 0.0 if standings.settled else FRAME_SECONDS
         if not standings.settled:
             self.worker.request()
 
