@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 Result = TypeVar("Result")
 
 
-def timed(work: Callable[[], Result], budget: float = 0.3) -> tuple[float, Result]:
-    """Median CPU seconds of `work` on one thread, repeated until `budget` seconds are spent."""
+def timed(work: Callable[[], Result], budget: float = 0.3, least: int = 1) -> tuple[float, Result]:
+    """Median CPU seconds of `work` on one thread, over `least` runs, or `budget` seconds."""
     seconds: list[float] = []
     with threadpool_limits(1):
-        while not seconds or (sum(seconds) < budget and len(seconds) < 25):
+        while len(seconds) < least or (sum(seconds) < budget and len(seconds) < 25):
             start = time.process_time()
             result = work()
             seconds.append(time.process_time() - start)

@@ -11,7 +11,7 @@ import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -81,8 +81,7 @@ def _at_scale(loss: str, kappa: float, n: int) -> tuple[float, float, float]:
     gap = relative_gap(solve())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    seconds = median(timed(solve, budget=0)[0] for _ in range(7))  # as many runs at either size
-    return seconds, peak / X.nbytes, gap
+    return timed(solve, budget=0.5, least=7)[0], peak / X.nbytes, gap
 
 
 def _with_peers(name: str) -> Iterator[Row]:
