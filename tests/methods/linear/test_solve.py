@@ -34,7 +34,7 @@ def test_hard_cases_are_right_without_cvxpy(first):
         assert not faults(fit, rival_value(fit.problem)), seed
 
 
-@pytest.mark.parametrize("seed", [6425, 9046, 42260, 66148, 70390, 54366, 71102, 81430])
+@pytest.mark.parametrize("seed", [6425, 9046, 42260, 66148, 70390, 54366, 71102, 81430, 417390])
 def test_nearly_dependent_columns_and_exact_fits_at_tiny_radii(seed):
     fit = wx.solve(hard_problem(seed))
     assert fit.solver != "cvxpy" and not faults(fit, rival_value(fit.problem))

@@ -102,7 +102,8 @@ def _interior_routes(program: Program, guess: Array | None, last: Route | None) 
             rough = pilot(program, InteriorPoint)
             yield _resumed(program, rough.x, rough)
     yield InteriorPoint(program)
-    yield InteriorPoint(program, bold=False)
+    yield InteriorPoint(program, damping=1e-13)  # more would hold back nearly dependent columns
+    yield InteriorPoint(program, damping=1e-6)  # where many models tie, x drifts without it
     if program.radius:
         yield AtLargerRadius(program)
 

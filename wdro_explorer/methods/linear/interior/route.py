@@ -54,9 +54,10 @@ class Start(NamedTuple):
 class InteriorPoint:
     name = "interior-point"
 
-    def __init__(self, program: Program, bold: bool = True, start: Start | None = None) -> None:
+    def __init__(self, program: Program, damping: float = 0, start: Start | None = None) -> None:
+        """Any `damping` asks for the cautious form."""
         self.design = design = program.design
-        self.program, self.bold = program, bold
+        self.program, self.damping, self.bold = program, damping, not damping
         self.samples = sample_terms(program)
         self.cone = Cone(program) if program.radius > 0 else None
         self.terms = [*self.samples, self.cone] if self.cone else self.samples
@@ -179,11 +180,7 @@ class InteriorPoint:
         matrix = NewtonMatrix(
             self.design, len(unknowns), of_samples, of_cone, self.program.parabola
         )
-        if self.bold:
-            return matrix.inverse()
-        # Where many models tie, as with d > n, x can drift until rounding spoils its scores.
-        # Otherwise damping must stay faint, or it would hold back nearly dependent columns.
-        return matrix.careful_inverse(gap * (1e-6 if self.design.d >= self.design.n else 1e-13))
+        return matrix.careful_inverse(self.damping * gap) if self.damping else matrix.inverse()
 
     def _direction(self, solve: Solve, aim: Array) -> Point:
         """Newton's step towards products s·z = s·aim."""
