@@ -65,6 +65,14 @@ def test_a_bad_start_is_refused_and_undone(start):
     assert model.start is None
 
 
+def test_a_price_that_would_overflow_is_refused_by_name():
+    model = SgdModel(kappa=1e100)
+    assert model.advance(40).runs["fixed"].status.state == "sampling floor"
+    with pytest.raises(ValueError, match=r"kappa must be at most 1e\+100, or inf"):
+        model.kappa = 1e308
+    assert model.kappa == 1e100
+
+
 def test_a_box_has_no_guided_run_and_gives_way_in_more_dimensions():
     model = SgdModel(prior="box")
     assert list(model.runs) == ["fixed", "vanishing"]

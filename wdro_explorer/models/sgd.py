@@ -6,21 +6,21 @@ from typing import Any, Self
 
 import param
 
-from ..methods.sgd import Run, sgd
-from ..methods.smoothing.objective import Objective
+from ..methods.sgd import Run
 from ..methods.smoothing.space import PRIORS
 from ..problem.checks import number, whole_number
 from ..problem.errors import InputError
 from ..problem.problem import Problem
 from ..problem.progress import ProgressCallback
 from ..studies.dataset import Dataset
-from ..studies.laboratory import ErrorSplit, Landscape, objective_landscape, split_error
+from ..studies.laboratory import ErrorSplit, Landscape, split_error
 from .robust import RobustModel
 from .settings import Settings
 from .sgd_problems import MOST_FEATURES, SGD_LOSSES, fitting_losses, pose
-from .sgd_race import Race
+from .sgd_race import SEEDS, Race, lay_course, start_race
 
-SEEDS = 5
+MOST_KAPPA = 1e100
+"""Draws of the target lie about √κ away, and the steps square their costs."""
 
 
 class SgdModel(Settings):
@@ -129,6 +129,8 @@ class SgdModel(Settings):
         return self
 
     def check(self) -> None:
+        if MOST_KAPPA < self.kappa < math.inf:
+            raise InputError("kappa", f"must be at most {MOST_KAPPA:g}, or inf")
         if self.start is not None:
             if not isinstance(self.start, list | tuple) or len(self.start) != 2:
                 raise InputError("start", "must be a pair [θ, λ], or none")
@@ -144,36 +146,7 @@ class SgdModel(Settings):
 
         def find() -> Race:
             problem = self.derive("problem", pose, *posed)
-            course = self.derive("course", _course, problem, prior)
-            return self.derive("race", _race, course, *tuning)
+            course = self.derive("course", lay_course, problem, prior)
+            return self.derive("race", start_race, course, *tuning)
 
         return find
-
-
-def _course(problem: Problem, prior: str) -> tuple[Objective, Landscape]:
-    objective = Objective(problem, prior=prior)
-    size = 20 if objective.space.bounded else 64 if problem.n <= 200 else 32
-    return objective, objective_landscape(objective, size=size)
-
-
-def _race(
-    course: tuple[Objective, Landscape],
-    step_size: float | None,
-    beta: float | None,
-    draws: int,
-    seed: int,
-    start: list[float] | None,
-    resets: int,
-) -> Race:
-    objective, landscape = course
-    shared: dict[str, Any] = {
-        "seed": range(seed, seed + SEEDS),
-        "steps": 0,
-        "start": start and landscape.point_at(*start),
-        "step_size": step_size,
-        "beta": beta,
-    }
-    runs = {name: sgd(objective, name, draws=draws, **shared) for name in ("fixed", "vanishing")}
-    if not objective.space.bounded:
-        runs["guided"] = sgd(objective, "guided", **shared)
-    return Race(runs, landscape)

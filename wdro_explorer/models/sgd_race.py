@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..methods.sgd import Run
+from ..methods.sgd import Run, sgd
 from ..methods.sgd.history import History
 from ..methods.sgd.settings import Settings
 from ..methods.sgd.status import Status
+from ..methods.smoothing.objective import Objective
+from ..problem.problem import Problem
 from ..problem.progress import ProgressCallback
-from ..studies.laboratory import ErrorSplit, Landscape, split_error
+from ..studies.laboratory import ErrorSplit, Landscape, objective_landscape, split_error
 
+SEEDS = 5
 TURN_SECONDS = 0.03
 SPLIT_SHARE = 0.2
 """The part of a moving race's time that may go on splitting errors."""
@@ -83,3 +86,33 @@ class Race:
         }
         behind = [name for name in ages if self._can_split and ages[name] < self.steps]
         return sorted(behind, key=ages.__getitem__)
+
+
+def lay_course(problem: Problem, prior: str) -> tuple[Objective, Landscape]:
+    objective = Objective(problem, prior=prior)
+    size = 20 if objective.space.bounded else 64 if problem.n <= 200 else 32
+    return objective, objective_landscape(objective, size=size)
+
+
+def start_race(
+    course: tuple[Objective, Landscape],
+    step_size: float | None,
+    beta: float | None,
+    draws: int,
+    seed: int,
+    start: list[float] | None,
+    resets: int,
+) -> Race:
+    """`resets` is only there to make a repeat a new input."""
+    objective, landscape = course
+    shared: dict[str, Any] = {
+        "seed": range(seed, seed + SEEDS),
+        "steps": 0,
+        "start": start and landscape.point_at(*start),
+        "step_size": step_size,
+        "beta": beta,
+    }
+    runs = {name: sgd(objective, name, draws=draws, **shared) for name in ("fixed", "vanishing")}
+    if not objective.space.bounded:
+        runs["guided"] = sgd(objective, "guided", **shared)
+    return Race(runs, landscape)

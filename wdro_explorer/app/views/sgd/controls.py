@@ -44,10 +44,14 @@ class AutomaticField(Field):
     """A setting that the data chooses while it is None. The slider then rests on that choice."""
 
     def __init__(
-        self, model: SgdModel, name: str, stops: list[float], shown: Callable[[], Standings | None]
+        self,
+        model: SgdModel,
+        name: str,
+        stops: list[float],
+        standings: Callable[[], Standings | None],
     ) -> None:
         super().__init__(model, name, stops)
-        self._standings = shown
+        self._standings = standings
 
     def read(self) -> str:
         chosen = self._chosen()

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from bokeh import events
 
-from ....models.sgd import SEEDS, SgdModel
-from ....models.sgd_race import Standings
+from ....models.sgd import SgdModel
+from ....models.sgd_race import SEEDS, Standings
 from ....plots.sgd.gaps import GapPlot, SchedulePlot
 from ....plots.sgd.paths import PathPlot
 from ....problem.progress import ProgressCallback
@@ -49,9 +49,7 @@ class SgdView(View):
         self._reset = button("Reset", "Go back to step 0.", self.reset)
         self._home = button("Default start", "Start from θ = 0.", lambda: model.update(start=None))
 
-        picture = Field(
-            model, "picture", list(model.param.picture.objects), kind="segments", look="bare"
-        )
+        picture = Field(model, "picture", kind="segments", look="bare")
         picture.control.css_classes = ["push"]
         self._left = box(
             "fill",
