@@ -127,7 +127,16 @@ def test_a_bad_file_is_explained_and_blocks_nothing(content, cause):
 
 
 @pytest.mark.parametrize(
-    "bad", ["market=own", "market=[1]", "eps=nan", "p=nan", "image_kappa=nan", "repetitions=100000"]
+    "bad",
+    [
+        "market=own",
+        "market=[1]",
+        "eps=nan",
+        "p=nan",
+        "image_kappa=nan",
+        "image_kappa=1e20",
+        "repetitions=100000",
+    ],
 )
 def test_a_bad_setting_is_refused(bad):
     name, text = bad.split("=")
@@ -142,6 +151,24 @@ def test_the_experiment_streams_to_the_librarys_result(monkeypatch):
     assert "3 of 3 repetitions" in view.sentence.html
     run = wx.classic_experiment(repetitions=3, seed=2, rho=5)
     assert view.topics["experiment"].plots.curves.data["mean"] == pytest.approx(run.mean_cost[1:])
+
+
+def test_a_tie_among_the_radii_marks_none_but_zero():
+    view = view_of("topic=experiment", "repetitions=3", "p=inf")  # there ε moves no weight
+    assert "No radius beats ε = 0" in view.sentence.html
+    assert len(view.topics["experiment"].plots.best.data["x"]) == 0
+    assert 'class="focus"><td>0</td>' in view.tables.html
+
+
+def test_images_never_call_a_sliver_nothing_or_advise_what_cannot_help():
+    view = view_of("topic=images", "image_count=20", "image_eps=0.001")
+    captions = " ".join(view.topics["images"].gallery.captions.data["text"])
+    assert "(<1% of its mass)" in captions and "(0%" not in captions
+    assert "<td>The worst case</td><td>&lt;1%</td>" in view.tables.html
+    view.model.image_eps = 5
+    assert view.sentence.html.endswith("Lower ε.")
+    view.model.image_kappa = 0
+    assert view.sentence.html.endswith("Raise κ.")
 
 
 def test_images_mark_flips_and_keep_their_strength_in_another_norm():

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .decisions import DecisionsModel
 
 SHOWN = 15
+MOST_KAPPA = 1e9
+"""A larger finite price spoils the solver's scaling."""
 WHOLE = 0.995
 """A share of an image's mass above this is told as all of it."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import DataRange1d, NumeralTickFormatter, Range1d
 
-from ...studies.decisions import ClassicExperiment
+from ...models.decisions_experiment import ExperimentScene
 from .. import style
 from .parts import add_rule, along_radius, finish_legend, mark_decades, source
 
@@ -29,8 +29,7 @@ class ExperimentPlots:
         cost.line("x", "ordinary", line_dash="dashed", legend_label="mean at ε = 0", **guide)
         cost.line("x", "ideal", line_dash="dotted", legend_label="knowing the market", **guide)
         cost.scatter(source=self.best, color=style.ROBUST, size=12, line_color=style.PAPER)
-        finish_legend(cost, "top_left")
-        cost.legend.update(orientation="horizontal", spacing=10)
+        finish_legend(cost)
 
         held = self.reliability = along_radius(
             "reliability",
@@ -42,8 +41,9 @@ class ExperimentPlots:
         held.line("x", "reliability", source=curves, color=style.ADVERSARY, line_width=3)
         self.rules = [add_rule(plot, line_width=1) for plot in (cost, held)]
 
-    def draw(self, run: ClassicExperiment) -> None:
+    def draw(self, scene: ExperimentScene) -> None:
         """The run's first radius must be 0."""
+        run = scene.run
         radii, mean, (low, high) = run.radii[1:], run.mean_cost, run.cost_band
         style.refill(
             self.curves,
@@ -57,7 +57,7 @@ class ExperimentPlots:
                 "reliability": run.reliability[1:],
             },
         )
-        best = radii == run.best_radius
+        best = radii == scene.best_radius
         style.refill(self.best, {"x": radii[best], "y": mean[1:][best]})
         for plot, rule in zip((self.cost, self.reliability), self.rules, strict=True):
             style.refill(rule, {"x": radii[best]})

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...models.decisions_images import SHOWN, WHOLE, ImagesScene
 from ...problem.checks import Array
 from .. import style
-from .parts import source
+from .parts import source, whole_percent
 
 COLUMNS = 3
 SIDE = 8
@@ -78,7 +78,7 @@ def _inked(amounts: Array, colour: str) -> NDArray[np.uint32]:
 def _caption(scene: ImagesScene, index: int) -> str:
     images = scene.images
     digit, share = images.label_before[index], images.share[index]
-    part = "" if share > WHOLE else f" ({share:.0%} of its mass)"
+    part = "" if share > WHOLE else f" ({whole_percent(share)} of its mass)"
     if index in scene.flipped:
         return f"{digit}, label flipped to {images.label_after[index]}{part}"
     if index not in scene.redrawn:

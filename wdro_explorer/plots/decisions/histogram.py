@@ -37,8 +37,7 @@ class Histogram:
             **bars,
         )
         plot.vspan("x", source=self.marks, line_color="colour", line_width=2, line_dash="dashed")
-        finish_legend(plot, "top_left")
-        plot.legend.update(orientation="horizontal", spacing=10)
+        finish_legend(plot)
 
     def draw(self, data: Array, worst: Array, masses: Array, marks: dict[str, float]) -> None:
         """`marks` gives the position of a dashed line for each colour."""

@@ -29,7 +29,7 @@ class OrderCurves:
             look = {"color": colour, "line_dash": dash, "line_width": 2.5}
             plot.line("x", name, source=self.curves, legend_label=name, **look)
             plot.scatter("x", name, source=self.marks, color=colour, size=9)
-        finish_legend(plot, "bottom_right")
+        finish_legend(plot, location="bottom_right", orientation="vertical", spacing=0)
 
     def draw(self, scene: NewsvendorScene) -> None:
         stalls, eps = {name: getattr(scene, name) for name in SERIES}, [scene.shown.problem.eps]

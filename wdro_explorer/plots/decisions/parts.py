@@ -40,10 +40,20 @@ def mark_decades(plot: Any, radii: Sequence[float], room: float = 1.0) -> None:
         plot.xaxis.update(major_label_overrides=labels, bounds=(low, high))
 
 
-def finish_legend(plot: Any, location: str) -> None:
-    style.dress(plot)
-    plot.legend.update(location=location, spacing=0, margin=4, background_fill_alpha=0.8)
+def finish_legend(plot: Any, **layout: Any) -> None:
+    """By default it is a row at the top left."""
+    row = {"location": "top_left", "orientation": "horizontal", "spacing": 10}
+    style.dress(plot).legend.update(margin=4, background_fill_alpha=0.8, **(row | layout))
 
 
 def clipped(name: str, length: int) -> str:
     return name if len(name) <= length else name[: length - 1] + "…"
+
+
+def percent(share: float, digits: int = 3) -> str:
+    return f"{short(100 * share, digits)}%"
+
+
+def whole_percent(share: float) -> str:
+    """A share that is there is never told as 0%."""
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"

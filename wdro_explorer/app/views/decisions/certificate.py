@@ -1,6 +1,5 @@
 """The proof that comes with each decision."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from markupsafe import Markup
@@ -19,16 +18,8 @@ def certificate(fit: Any, worst: Distribution, noun: str, cost: str = "cost") ->
     }
     mark = ("✓ certified", "good") if worst.certified else ("not certified", "bad")
     verdict = ["… recomputed from its atoms", tag("span", mark[0], kind=mark[1])]
-    rows = [*number_rows(numbers, 6), table_row(verdict, data_number="certified")]
-    return table("CERTIFICATE", rows)
-
-
-def number_rows(numbers: Mapping[str, tuple[str, float]], digits: int) -> list[Markup]:
-    return [
-        table_row([label, short(value, digits)], data_number=key)
+    rows = [
+        table_row([label, short(value, 6)], data_number=key)
         for key, (label, value) in numbers.items()
     ]
-
-
-def percent(share: float, digits: int = 3) -> str:
-    return f"{short(100 * share, digits)}%"
+    return table("CERTIFICATE", [*rows, table_row(verdict, data_number="certified")])

@@ -1,11 +1,14 @@
 """Worst-case images of handwritten digits."""
 
+import math
+
 import numpy as np
 from markupsafe import Markup
 
 from ....models.decisions import DecisionsModel
 from ....models.decisions_images import WHOLE, ImagesScene
 from ....plots.decisions.gallery import Gallery
+from ....plots.decisions.parts import whole_percent
 from ...widgets.layout import box
 from ...widgets.readout import table, table_row, tag
 from .certificate import certificate
@@ -33,7 +36,7 @@ class ImagesTopic:
         images, subset = scene.images, f"the first {problem.n} threes and eights"
         if not scene.fit.theta.any():
             why = f"With this budget no use of the pixels of {subset} beats a constant guess."
-            return [tag("b", "The model has given up. "), why, " Lower ε or raise κ."]
+            return [tag("b", "The model has given up. "), why, _remedy(problem.kappa)]
         if not redrawn + flipped:
             return [tag("b", "Nothing changes. "), f"The worst case is {subset} as they are."]
         deeds = [f"redraws {redrawn}"] * bool(redrawn) + [f"relabels {flipped}"] * bool(flipped)
@@ -44,7 +47,8 @@ class ImagesTopic:
         ]
         partly = ", some only in part" * bool((images.share[images.most_changed] < WHOLE).any())
         opening = tag("b", f"The adversary {' and '.join(deeds)} of {subset}{partly}.")
-        return [opening, *reasons, " The most changed come first."]
+        kinds = " of each kind" * bool(redrawn and flipped)
+        return [opening, *reasons, f" The most changed{kinds} come first."]
 
     def tabulate(self, scene: ImagesScene) -> Markup:
         fit, worst = scene.fit, scene.images.distribution
@@ -54,10 +58,16 @@ class ImagesTopic:
             "The worst case": (atoms.targets * fit.scores(atoms.features), atoms.weight),
         }
         rows = [
-            table_row([label, f"{np.average(margin <= 0, weights=masses):.0%}"])
+            table_row([label, whole_percent(np.average(margin <= 0, weights=masses))])
             for label, (margin, masses) in margins.items()
         ]
         errors = table("SHARE THAT THE MODEL GETS WRONG", rows) if fit.theta.any() else Markup()
         about = (tag("p", text.format(count=problem.n), kind="muted") for text in ABOUT)
         proof = certificate(fit, worst, "model", "loss")
         return proof + errors + tag("h2", "ABOUT") + Markup().join(about)
+
+
+def _remedy(kappa: float) -> str:
+    if kappa == 0:
+        return " Raise κ."
+    return " Lower ε." if kappa == math.inf else " Lower ε or raise κ."

@@ -12,14 +12,14 @@ from ....models.decisions_markets import radii
 from ....models.decisions_portfolio import FOLDS, PortfolioScene
 from ....plots import style
 from ....plots.decisions.histogram import Histogram
-from ....plots.decisions.parts import clipped
+from ....plots.decisions.parts import clipped, percent
 from ....plots.decisions.scenarios import ScenarioGrid
 from ....plots.decisions.validation import ValidationPlot
 from ....plots.decisions.weights import WeightsPlot
 from ....plots.numbers import short
 from ...widgets.layout import box
 from ...widgets.readout import table, table_row, tag
-from .certificate import certificate, percent
+from .certificate import certificate
 
 MOST_LISTED = 10
 SAME_WEIGHT = 1e-4
