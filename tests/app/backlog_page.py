@@ -12,6 +12,7 @@ from wdro_explorer.app.widgets.readout import Readout
 from wdro_explorer.app.worker import scheduler
 
 session, schedule, clicks = pn.state.curdoc.session_context, scheduler(), itertools.count()
+loop = session.server_context.application_context.io_loop.asyncio_loop
 sentence = Readout(look="sentence")
 
 
@@ -21,6 +22,7 @@ def show(text):
 
 
 def show_while_busy():
+    asyncio.set_event_loop(loop)  # the lock needs one, and from Bokeh 3.10 this runs on a thread
     (connection,) = session.session._subscribed_connections
     connection._socket.write_lock.acquire()
     show("working")
@@ -29,7 +31,7 @@ def show_while_busy():
 
 def after_turns(turns, callback):
     if turns:
-        asyncio.get_running_loop().call_soon(after_turns, turns - 1, callback)
+        loop.call_soon(after_turns, turns - 1, callback)
     else:
         schedule(callback)
 
@@ -40,5 +42,5 @@ def send_two():
     after_turns(turns, partial(show, f"result {turns}"))
 
 
-send = button("Send", "", lambda: asyncio.get_running_loop().call_later(0.05, send_two))
+send = button("Send", "", lambda: loop.call_soon_threadsafe(loop.call_later, 0.05, send_two))
 pn.Column(send, sentence).servable(location=False)

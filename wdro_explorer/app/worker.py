@@ -35,7 +35,7 @@ _IN_PLACE = ContextVar("in_place", default=False)
 class Worker:
     """Calls `prepare` for a job, then `show` with its result or `fail` with its exception.
 
-    Those, and `report`, run on the event loop. With no loop, as in a script, jobs run in place.
+    Those, and `report`, run under the page's lock. In a script, jobs run in place.
 
     Attributes:
         pace: The least seconds between two results, for an animation.
