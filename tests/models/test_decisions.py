@@ -134,7 +134,6 @@ def test_a_bad_file_is_explained_and_blocks_nothing(content, cause):
         "eps=nan",
         "p=nan",
         "image_kappa=nan",
-        "image_kappa=1e20",
         "repetitions=100000",
     ],
 )
@@ -205,3 +204,9 @@ def test_lesson_on_the_newsvendor():
     quantile = np.quantile(start.shown.problem.X, 0.75, method="inverted_cdf")
     assert [fit.order for fit in (start.shown, *unbounded.path)] == pytest.approx([quantile] * 32)
     assert bounded.fit.order > 1.5 * quantile and bounded.fit.lam < unbounded.fit.lam / 2
+
+
+def test_a_price_too_large_for_the_images_solver_is_named():
+    model = DecisionsModel(wx.RobustModel(), topic="images", image_kappa=1e20, image_count=10)
+    with pytest.raises(wx.InputError, match="image_kappa is too large"):
+        model.scene()(lambda _: None)

@@ -68,7 +68,7 @@ def test_a_bad_start_is_refused_and_undone(start):
 def test_a_price_that_would_overflow_is_refused_by_name():
     model = SgdModel(kappa=1e100)
     assert model.advance(40).runs["fixed"].status.state == "sampling floor"
-    with pytest.raises(ValueError, match=r"kappa must be at most 1e\+100, or inf"):
+    with pytest.raises(ValueError, match=r"kappa must be at most 1e\+160, or inf"):
         model.kappa = 1e308
     assert model.kappa == 1e100
 

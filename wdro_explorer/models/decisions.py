@@ -101,8 +101,6 @@ class DecisionsModel(Settings):
         super().__init__(**values)
 
     def check(self) -> None:
-        if images.MOST_KAPPA < self.image_kappa < math.inf:
-            raise InputError("image_kappa", f"must be at most {images.MOST_KAPPA:g}, or inf")
         if isinstance(self.market, Dataset):
             markets.check_size(*self.market.X.shape)
             self.own_returns = self.market

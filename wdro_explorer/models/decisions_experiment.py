@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from .decisions import DecisionsModel
 
 FRAME_SECONDS = 0.3
-TIE = 1e-5
 
 
 class ExperimentScene(NamedTuple):
@@ -27,12 +26,6 @@ class ExperimentScene(NamedTuple):
     @property
     def partial(self) -> bool:
         return self.done < self.wanted
-
-    @property
-    def best_radius(self) -> float:
-        """0 unless another radius beats it by more than the solver's rounding."""
-        costs = self.run.mean_cost
-        return self.run.best_radius if costs[0] - costs.min() > TIE * abs(costs[0]) else 0.0
 
 
 def scene(model: "DecisionsModel") -> Callable[[ProgressCallback], ExperimentScene]:

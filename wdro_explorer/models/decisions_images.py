@@ -7,6 +7,7 @@ import numpy as np
 
 from ..methods.solving import solve
 from ..problem.checks import Indices
+from ..problem.errors import CertificationError, InputError
 from ..problem.fit import Fit
 from ..problem.progress import ProgressCallback
 from ..studies.decisions import WorstImages, digits_problem, worst_images
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 SHOWN = 15
 MOST_KAPPA = 1e9
-"""A larger finite price spoils the solver's scaling."""
+"""A larger finite price can spoil the solver's scaling."""
 WHOLE = 0.995
 """A share of an image's mass above this is told as all of it."""
 
@@ -48,7 +49,13 @@ def scene(model: "DecisionsModel") -> Callable[[ProgressCallback], ImagesScene]:
 
     def compute(progress: ProgressCallback) -> ImagesScene:
         problem = model.derive("digits", digits_problem, count).replace(**ball)
-        fit = solve(problem, progress=progress)
+        try:
+            fit = solve(problem, progress=progress)
+        except (CertificationError, ValueError) as failure:
+            if MOST_KAPPA < problem.kappa < np.inf:
+                remedy = f"is too large for the solver: use at most {MOST_KAPPA:g}, or inf"
+                raise InputError("image_kappa", remedy) from failure
+            raise
         images = worst_images(fit)
         changed = images.most_changed
         flips = (images.label_after != images.label_before)[changed]

@@ -19,7 +19,7 @@ from .settings import Settings
 from .sgd_problems import MOST_FEATURES, SGD_LOSSES, fitting_losses, pose
 from .sgd_race import SEEDS, Race, lay_course, start_race
 
-MOST_KAPPA = 1e100
+MOST_KAPPA = 1e160
 """Draws of the target lie about √κ away, and the steps square their costs."""
 
 

@@ -106,3 +106,7 @@ def _equal(old: Any, new: Any) -> bool:
     if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
         return old.shape == new.shape and old.tobytes() == new.tobytes()
     return isinstance(old, list) and isinstance(new, list) and repr(old) == repr(new)
+
+
+def empty_source(*columns: str, name: str | None = None) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in columns}, name=name)

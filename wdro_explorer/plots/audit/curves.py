@@ -7,7 +7,8 @@ from bokeh.models import NumeralTickFormatter
 
 from ...models.audit_case import Risks, Strain
 from .. import style
-from .parts import LOOKS, ModelLines, empty_source, subject
+from ..style import empty_source
+from .parts import LOOKS, ModelLines, subject
 
 OFF_SCALE = 4
 """A rival's loss leaves the picture past this multiple of the robust fit's."""
@@ -22,8 +23,8 @@ class RiskPicture:
         self.loss = ModelLines("worst-loss", **axis)
         self.error = ModelLines("error-range", **axis)
         self.figures = [self.loss.figure, self.error.figure]
-        self.band = empty_source("error-band", "x low high")
-        self.now = [empty_source(f"{plot.name}-now", "x") for plot in self.figures]
+        self.band = empty_source("x", "low", "high", name="error-band")
+        self.now = [empty_source("x", name=f"{plot.name}-now") for plot in self.figures]
         self._band = self.error.figure.varea(
             "x", "low", "high", source=self.band, fill_alpha=0.13, level="underlay"
         )
@@ -67,7 +68,7 @@ class StressPicture:
         self.loss = ModelLines("stress-loss", dots=True)
         self.error = ModelLines("stress-error", dots=True, y_axis_label="held-out error rate")
         self.figures = [self.loss.figure, self.error.figure]
-        self.clear = empty_source("stress-clear", "x y")
+        self.clear = empty_source("x", "y", name="stress-clear")
         ring = self.loss.figure.scatter(
             source=self.clear, size=15, fill_color=None, line_color=style.INK
         )

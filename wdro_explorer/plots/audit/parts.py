@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from bokeh.models import ColumnDataSource, FactorRange, Legend, LegendItem, Range1d
+from bokeh.models import FactorRange, Legend, LegendItem, Range1d
 
 from ...problem.fit import Fit
 from .. import style
+from ..style import empty_source
 
 LONGEST_NAME = 26
 
@@ -34,10 +35,6 @@ def subject(fit: Fit) -> str:
 def clipped(name: object) -> str:
     text = str(name)
     return text if len(text) <= LONGEST_NAME else f"{text[:14]}…{text[15 - LONGEST_NAME :]}"
-
-
-def empty_source(name: str, columns: str) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns.split()}, name=name)
 
 
 def add_key(plot: Any, renderers: Mapping[str, Any]) -> dict[str, LegendItem]:
@@ -76,7 +73,7 @@ class ModelLines:
         self.figure = style.new_figure(
             name, x_range=Range1d(0.1, 1), y_range=Range1d(0, 1), min_border_left=70, **options
         )
-        self.sources = {key: empty_source(f"{name}-{key}", "x y") for key in LOOKS}
+        self.sources = {key: empty_source("x", "y", name=f"{name}-{key}") for key in LOOKS}
         self.lines = {}
         for key, (_, colour, dash, marker) in reversed(LOOKS.items()):
             look = {"source": self.sources[key], "color": colour}

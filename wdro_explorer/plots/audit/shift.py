@@ -9,7 +9,8 @@ from bokeh.models import Range1d
 from ...models.audit_case import RealShift
 from .. import style
 from ..numbers import short
-from .parts import LOOKS, add_key, clipped, empty_source, list_figure, name_lines, subject
+from ..style import empty_source
+from .parts import LOOKS, add_key, clipped, list_figure, name_lines, subject
 
 HEADROOM = 2.5
 """The guarantee leaves the picture past this multiple of the losses that were seen."""
@@ -17,12 +18,12 @@ HEADROOM = 2.5
 
 class ShiftPicture:
     def __init__(self) -> None:
-        self.curve = empty_source("shift-guarantee", "x y")
-        self.ball = empty_source("shift-ball", "right top promise")
-        self.landing = empty_source("shift-landing", "near far model ordinary")
-        self.label = empty_source("shift-label", "x y text anchor")
-        self.groups = empty_source("shift-groups", "y model ordinary guarantee")
-        self.chosen = empty_source("shift-chosen", "y")
+        self.curve = empty_source("x", "y", name="shift-guarantee")
+        self.ball = empty_source("right", "top", "promise", name="shift-ball")
+        self.landing = empty_source("near", "far", "model", "ordinary", name="shift-landing")
+        self.label = empty_source("x", "y", "text", "anchor", name="shift-label")
+        self.groups = empty_source("y", "model", "ordinary", "guarantee", name="shift-groups")
+        self.chosen = empty_source("y", name="shift-chosen")
         self._own: list[Any] = []
         self._keys: list[Any] = []
         self.figures = [self._distance_figure(), self._groups_figure()]

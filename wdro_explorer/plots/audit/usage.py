@@ -7,8 +7,9 @@ from bokeh.models import ColumnDataSource, CustomJS, HoverTool, NumeralTickForma
 
 from ...models.audit_case import Usage
 from .. import style
+from ..style import empty_source
 from ..worst_case.picture import REPORT_HOVER
-from .parts import add_key, clipped, empty_source, list_figure, name_lines
+from .parts import add_key, clipped, list_figure, name_lines
 
 MOST_FEATURES = 10
 PADDING = 0.04
@@ -19,10 +20,12 @@ class UsagePicture:
     """A hovered row or feature is reported in the `tags` of `focus` or of `feature_focus`."""
 
     def __init__(self) -> None:
-        self.rows = empty_source("audit-rows", "x y after reach colour marker ring row")
-        self.features = empty_source("audit-features", "y share height row")
-        self.focus = empty_source("row-focus", "x y")
-        self.feature_focus = empty_source("feature-focus", "y share height")
+        self.rows = empty_source(
+            "x", "y", "after", "reach", "colour", "marker", "ring", "row", name="audit-rows"
+        )
+        self.features = empty_source("y", "share", "height", "row", name="audit-features")
+        self.focus = empty_source("x", "y", name="row-focus")
+        self.feature_focus = empty_source("y", "share", "height", name="feature-focus")
         self.figures = [self._rows_figure(), self._features_figure()]
 
     def draw(self, usage: Usage) -> None:

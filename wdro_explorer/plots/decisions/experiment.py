@@ -5,7 +5,8 @@ from bokeh.models import DataRange1d, NumeralTickFormatter, Range1d
 
 from ...models.decisions_experiment import ExperimentScene
 from .. import style
-from .parts import add_rule, along_radius, finish_legend, mark_decades, source
+from ..style import empty_source
+from .parts import add_rule, along_radius, finish_legend, mark_decades
 
 
 class ExperimentPlots:
@@ -13,8 +14,8 @@ class ExperimentPlots:
 
     def __init__(self) -> None:
         columns = ("x", "mean", "low", "high", "ordinary", "ideal", "reliability")
-        curves = self.curves = source(*columns, name="experiment")
-        self.best = source("x", "y")
+        curves = self.curves = empty_source(*columns, name="experiment")
+        self.best = empty_source("x", "y")
 
         cost = self.cost = along_radius(
             "true-cost",
@@ -57,7 +58,7 @@ class ExperimentPlots:
                 "reliability": run.reliability[1:],
             },
         )
-        best = radii == scene.best_radius
+        best = radii == scene.run.best_radius
         style.refill(self.best, {"x": radii[best], "y": mean[1:][best]})
         for plot, rule in zip((self.cost, self.reliability), self.rules, strict=True):
             style.refill(rule, {"x": radii[best]})

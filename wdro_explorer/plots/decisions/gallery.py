@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ...models.decisions_images import SHOWN, WHOLE, ImagesScene
 from ...problem.checks import Array
 from .. import style
-from .parts import source, whole_percent
+from ..style import empty_source
+from .parts import whole_percent
 
 COLUMNS = 3
 SIDE = 8
@@ -25,9 +26,9 @@ class Gallery:
         places = np.arange(SHOWN)
         self._left = (places % COLUMNS * PITCH[0])[:, None] + STEP * np.arange(len(HEADINGS))
         self._bottom = -(places // COLUMNS) * PITCH[1] - SIDE
-        self.tiles = source("x", "y", "image", name="tiles")
-        self.captions = source("x", "y", "text", name="captions")
-        self.flips = source("x", "y", name="flips")
+        self.tiles = empty_source("x", "y", "image", name="tiles")
+        self.captions = empty_source("x", "y", "text", name="captions")
+        self.flips = empty_source("x", "y", name="flips")
         plot = self.figure = style.new_figure(
             "worst-images",
             match_aspect=True,

@@ -5,7 +5,8 @@ from bokeh.models import DataRange1d, NumeralTickFormatter
 
 from ...problem.checks import Array
 from .. import style
-from .parts import finish_legend, source
+from ..style import empty_source
+from .parts import finish_legend
 
 BINS = 20
 SLIVER = 1e-3
@@ -15,8 +16,8 @@ SERIES = {"data": style.ORDINARY, "worst case": style.ADVERSARY}
 
 class Histogram:
     def __init__(self, name: str, title: str, quantity: str) -> None:
-        self.bars = source("left", "right", *SERIES, name=f"{name}-bars")
-        self.marks = source("x", "colour")
+        self.bars = empty_source("left", "right", *SERIES, name=f"{name}-bars")
+        self.marks = empty_source("x", "colour")
         plot = self.figure = style.new_figure(
             name,
             title=title,

@@ -4,7 +4,8 @@ from bokeh.models import DataRange1d
 
 from ...models.decisions_newsvendor import NewsvendorScene
 from .. import style
-from .parts import add_rule, finish_legend, source
+from ..style import empty_source
+from .parts import add_rule, finish_legend
 
 SERIES = {"unbounded": (style.ACCENT, "dashed"), "bounded": (style.ROBUST, "solid")}
 
@@ -14,8 +15,8 @@ class OrderCurves:
 
     def __init__(self, quantity: str, title: str, axis_label: str) -> None:
         self._quantity = quantity
-        self.curves = source("x", *SERIES, name=f"newsvendor-{quantity}-curves")
-        self.marks = source("x", *SERIES)
+        self.curves = empty_source("x", *SERIES, name=f"newsvendor-{quantity}-curves")
+        self.marks = empty_source("x", *SERIES)
         plot = self.figure = style.new_figure(
             f"newsvendor-{quantity}",
             title=title,

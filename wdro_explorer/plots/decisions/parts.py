@@ -8,15 +8,12 @@ from bokeh.models import ColumnDataSource, FixedTicker, Range1d
 
 from .. import style
 from ..numbers import short
-
-
-def source(*columns: str, name: str | None = None) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns}, name=name)
+from ..style import empty_source
 
 
 def add_rule(plot: Any, colour: str = style.INK, **look: Any) -> ColumnDataSource:
     """Vertical lines, at the `x` of the source that is returned."""
-    positions = source("x")
+    positions = empty_source("x")
     plot.vspan("x", source=positions, **{"line_color": colour, "line_width": 2, **look})
     return positions
 

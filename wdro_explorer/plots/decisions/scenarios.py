@@ -6,7 +6,8 @@ from bokeh.models import HoverTool, Range1d
 from ...models.decisions_portfolio import PortfolioScene
 from .. import style
 from ..numbers import short
-from .parts import clipped, source
+from ..style import empty_source
+from .parts import clipped
 
 MOST_PERIODS = 7
 MOST_ASSETS = 10
@@ -16,9 +17,11 @@ class ScenarioGrid:
     """Everything is placed around a unit square. A cell is darker the more its return was cut."""
 
     def __init__(self) -> None:
-        self.cells = source("x", "y", "width", "height", "cut", "text", "story", name="scenarios")
-        self.periods = source("y", "text")
-        self.assets = source("x", "text")
+        self.cells = empty_source(
+            "x", "y", "width", "height", "cut", "text", "story", name="scenarios"
+        )
+        self.periods = empty_source("y", "text")
+        self.assets = empty_source("x", "text")
         plot = self.figure = style.new_figure(
             "worst-scenarios",
             title="Worst periods: returns in %, cuts shaded",

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import style
-from .parts import add_rule, along_radius, mark_decades, source
+from ..style import empty_source
+from .parts import add_rule, along_radius, mark_decades
 
 if TYPE_CHECKING:
     from ...studies.radius import CrossValidation
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
 class ValidationPlot:
     def __init__(self) -> None:
-        self.curve = source("x", "y", name="held-out")
-        self.best = source("x", "y")
+        self.curve = empty_source("x", "y", name="held-out")
+        self.best = empty_source("x", "y")
         plot = self.figure = along_radius("validation", y_axis_label="held-out cost")
         self.now = add_rule(plot, line_width=1)
         plot.line(source=self.curve, color=style.ROBUST, line_width=2)

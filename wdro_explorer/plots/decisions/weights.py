@@ -8,7 +8,8 @@ from bokeh.palettes import Viridis256
 
 from ...problem.checks import Array
 from .. import style
-from .parts import add_rule, along_radius, clipped, mark_decades, source
+from ..style import empty_source
+from .parts import add_rule, along_radius, clipped, mark_decades
 
 MOST_BANDS = 12
 THINNEST_LABELLED = 0.055
@@ -19,8 +20,8 @@ class WeightsPlot:
 
     def __init__(self, name: str, title: str, room: float) -> None:
         self._room = room
-        self.bands = source("xs", "ys", "colour", "asset", name=f"{name}-bands")
-        self.labels = source("x", "y", "text")
+        self.bands = empty_source("xs", "ys", "colour", "asset", name=f"{name}-bands")
+        self.labels = empty_source("x", "y", "text")
         plot = self.figure = along_radius(
             name, title=title, y_range=Range1d(0, 1), y_axis_label="share of wealth"
         )

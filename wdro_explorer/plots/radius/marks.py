@@ -69,7 +69,3 @@ def _dress(plot: Any) -> Any:
     """A toolbar inside the figure would swallow clicks on the largest radii."""
     style.dress(plot).update(toolbar_inner=False)
     return plot
-
-
-def empty(name: str, *columns: str) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns}, name=name)

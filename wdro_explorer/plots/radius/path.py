@@ -6,7 +6,8 @@ from bokeh.models import HoverTool
 from ...problem.metric import spreads
 from ...studies.radius import CrossValidation, RadiusTrace
 from .. import style
-from .marks import Mark, empty, frame, legend_above, radius_figure
+from ..style import empty_source
+from .marks import Mark, frame, legend_above, radius_figure
 
 HEADROOM = 2
 MOST_LINES = 60
@@ -19,8 +20,8 @@ class LossPlot:
     """`now` and `chosen` are marks for the caller to move."""
 
     def __init__(self) -> None:
-        self.curves = empty("losses", "eps", "training", "guarantee")
-        self.held_out = empty("held-out", "eps", "loss", "low", "high")
+        self.curves = empty_source("eps", "training", "guarantee", name="losses")
+        self.held_out = empty_source("eps", "loss", "low", "high", name="held-out")
         plot = self.figure = radius_figure("radius-losses", "mean loss")
         plot.varea("eps", "low", "high", source=self.held_out, color=style.ACCENT, alpha=0.18)
         for source, column, colour, label in (
@@ -62,8 +63,8 @@ class CoefficientPlot:
     """Each coefficient times its feature's standard deviation, so that they can be compared."""
 
     def __init__(self) -> None:
-        self.lines = empty("coefficients", "xs", "ys", "feature", "colour", "width")
-        self.labels = empty("coefficient-labels", "x", "y", "text")
+        self.lines = empty_source("xs", "ys", "feature", "colour", "width", name="coefficients")
+        self.labels = empty_source("x", "y", "text", name="coefficient-labels")
         plot = self.figure = radius_figure("radius-coefficients", "coefficient × feature's s.d.")
         plot.hspan(y=[0], color=style.ORDINARY)
         lines = plot.multi_line(source=self.lines, color="colour", line_width="width")

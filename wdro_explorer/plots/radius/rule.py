@@ -6,13 +6,17 @@ import numpy as np
 
 from ...studies.radius import Calibration, CrossValidation
 from .. import style
-from .marks import Mark, empty, frame, radius_figure
+from ..style import empty_source
+from .marks import Mark, frame, radius_figure
 
 
 class RulePlot:
     def __init__(self) -> None:
-        self.curve, self.level = empty("rule", "x", "y"), empty("rule-level", "y")
-        self.others = empty("rule-others", "xs", "ys")
+        self.curve, self.level = (
+            empty_source("x", "y", name="rule"),
+            empty_source("y", name="rule-level"),
+        )
+        self.others = empty_source("xs", "ys", name="rule-others")
         plot = self.figure = radius_figure("radius-rule", "", min_border_left=5)
         plot.xaxis.axis_label = "radius ε"
         plot.axis.ticker.desired_num_ticks = 4

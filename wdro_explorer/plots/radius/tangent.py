@@ -7,15 +7,19 @@ import numpy as np
 from ...models.radius_tangent import Tangency
 from .. import style
 from ..numbers import short
-from .marks import Mark, empty, frame, legend_above, radius_figure
+from ..style import empty_source
+from .marks import Mark, frame, legend_above, radius_figure
 
 
 class TangentPlot:
     """The axes are linear, or the tangent would not be straight."""
 
     def __init__(self) -> None:
-        self.curve, self.line = empty("optimal", "x", "y"), empty("tangent", "x", "y")
-        self.points = empty("tangent-points", "x", "y", "text", "anchor")
+        self.curve, self.line = (
+            empty_source("x", "y", name="optimal"),
+            empty_source("x", "y", name="tangent"),
+        )
+        self.points = empty_source("x", "y", "text", "anchor", name="tangent-points")
         plot = self.figure = radius_figure("satisficing", "expected loss", "linear")
         for source, colour, label in (
             (self.curve, style.ADVERSARY, "least worst-case loss of any model"),
@@ -24,7 +28,7 @@ class TangentPlot:
             plot.line(source=source, color=colour, line_width=2.5, legend_label=label)
         legend_above(plot)
         self.now = Mark(plot, "now", style.INK, "solid", 0.03)
-        self.target = empty("target", "x", "y", "text", "anchor")
+        self.target = empty_source("x", "y", "text", "anchor", name="target")
         plot.hspan(source=self.target, color=style.ROBUST, line_dash="dotted")
         plot.scatter(source=self.points, color=style.ROBUST, size=12, level="overlay")
         look = style.label_style(size=13) | {"padding": (16, 2)}

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, Range1d
+from bokeh.models import Range1d
 from bokeh.plotting.contour import contour_data
 
 from ...models.sgd_race import Lane, Standings
@@ -11,6 +11,7 @@ from ...problem.checks import Array
 from ...studies.laboratory import Landscape
 from .. import style
 from ..numbers import short
+from ..style import empty_source
 from .methods import COLOURS
 
 LEVELS = (0.03, 0.1, 0.3, 1.0, 3.0)
@@ -27,14 +28,17 @@ class PathPlot:
         )
         plot.grid.visible = False
         self._landscape: Landscape | None = None
-        self.bands = _source("xs", "ys", "shade")
-        self.infinite, self.outline = _source("x", "y"), _source("x", "y")
-        self.bounds, self.optimum = _source("y"), _source("x", "y", name="optimum")
-        self.labels = _source("x", "y", "text", "anchor")
-        self.start, self.rings = _source("x", "y", name="start"), _source("x", "y", "colour")
-        self.heads = _source("x", "y", "colour", "marker")
+        self.bands = empty_source("xs", "ys", "shade")
+        self.infinite, self.outline = empty_source("x", "y"), empty_source("x", "y")
+        self.bounds, self.optimum = empty_source("y"), empty_source("x", "y", name="optimum")
+        self.labels = empty_source("x", "y", "text", "anchor")
+        self.start, self.rings = (
+            empty_source("x", "y", name="start"),
+            empty_source("x", "y", "colour"),
+        )
+        self.heads = empty_source("x", "y", "colour", "marker")
         self.paths = {
-            name: _source("x", "y", "raw_x", "raw_y", name=f"path-{name}") for name in COLOURS
+            name: empty_source("x", "y", "raw_x", "raw_y", name=f"path-{name}") for name in COLOURS
         }
         self._add_map(plot)
         self._add_runs(plot)
@@ -98,10 +102,6 @@ class PathPlot:
         theta, lam = landscape.place(landscape.optimum.point)
         style.refill(self.optimum, {"x": [theta], "y": [lam]})
         style.refill(self.labels, _labels(landscape))
-
-
-def _source(*columns: str, name: str | None = None) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns}, name=name)
 
 
 def _places(landscape: Landscape, rows: Array) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from ...models.smoothing_scenes import CriticalScene
 from ...studies.laboratory import CriticalPoint
 from .. import style
 from ..numbers import short
-from .parts import EXACT, SMOOTHED, keyed_figure, source
+from ..style import empty_source
+from .parts import EXACT, SMOOTHED, keyed_figure
 
 MARKERS = {"minimum": "circle", "saddle": "diamond"}
 PLACE = ("theta", "lam", "value")
@@ -19,9 +20,12 @@ class CriticalPicture:
     """Above, their heights on the objective. Beneath, their places in (θ, λ)."""
 
     def __init__(self) -> None:
-        self.exact, self.smoothed = source("x", "y"), source("xs", "ys")
-        self.labels, self.tracks = source("x", "y", "text"), source(*PLACE)
-        self.ends, self.now = source(*PLACE, "marker"), source(*PLACE, "marker", name="critical")
+        self.exact, self.smoothed = empty_source("x", "y"), empty_source("xs", "ys")
+        self.labels, self.tracks = empty_source("x", "y", "text"), empty_source(*PLACE)
+        self.ends, self.now = (
+            empty_source(*PLACE, "marker"),
+            empty_source(*PLACE, "marker", name="critical"),
+        )
         across = DataRange1d(range_padding=0)
         self.figures = height, plane = [
             keyed_figure("profiles", x_range=across, y_axis_label="objective at its best λ"),

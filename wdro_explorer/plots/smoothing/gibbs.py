@@ -8,7 +8,8 @@ from bokeh.models import Range1d
 from ...models.smoothing_scenes import GibbsScene
 from ...problem.checks import Array
 from .. import style
-from .parts import EXACT, SAMPLED, SMOOTHED, add_rule, keyed_figure, source
+from ..style import empty_source
+from .parts import EXACT, SAMPLED, SMOOTHED, add_rule, keyed_figure
 
 WEIGHT_TOPS = np.outer([1e-3, 1e-2, 1e-1, 1], [1, 3]).ravel()[:-1]
 """The weight axis moves only between these, since each move lays the figure out again."""
@@ -18,10 +19,10 @@ class GibbsPicture:
     """Three figures over one axis. Whatever has its label flipped is dashed or hollow."""
 
     def __init__(self) -> None:
-        self.gains = source("x", "kept", "flipped")
-        self.densities = source("x", "kept", "flipped", "prior", name="gibbs")
-        self.draws = source("x", "weight", "fill", name="draws")
-        self.maximisers, self.origin = source("x", "y", name="maximisers"), source("x")
+        self.gains = empty_source("x", "kept", "flipped")
+        self.densities = empty_source("x", "kept", "flipped", "prior", name="gibbs")
+        self.draws = empty_source("x", "weight", "fill", name="draws")
+        self.maximisers, self.origin = empty_source("x", "y", name="maximisers"), empty_source("x")
         shared = {"x_range": Range1d(0, 1)}
         self.figures = gain, density, weight = [
             keyed_figure("gain", y_range=Range1d(0, 1), y_axis_label="loss − λ × cost", **shared),

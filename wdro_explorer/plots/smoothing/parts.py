@@ -9,10 +9,6 @@ from .. import style
 EXACT, SMOOTHED, SAMPLED = style.ADVERSARY, style.NEGATIVE, style.ACCENT
 
 
-def source(*columns: str, name: str | None = None) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns}, name=name)
-
-
 def keyed_figure(name: str, **options: Any) -> Any:
     """Its legend is a row above it, which covers nothing, and stacked ones have aligned frames."""
     plot = style.new_figure(name, min_border_left=76, min_border_right=14, **options)

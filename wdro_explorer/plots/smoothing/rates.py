@@ -6,7 +6,8 @@ from bokeh.models import Range1d
 
 from ...models.smoothing_scenes import SMALLEST_BETA, RatesScene
 from .. import style
-from .parts import SMOOTHED, add_rule, keyed_figure, source
+from ..style import empty_source
+from .parts import SMOOTHED, add_rule, keyed_figure
 
 COLUMNS = ("betas", "value_error", "value_rate", "graph_distance", "graph_rate")
 
@@ -15,8 +16,8 @@ class RatesPicture:
     """β falls to the right, so convergence reads from left to right."""
 
     def __init__(self) -> None:
-        self.sweep, self.now = source(*COLUMNS, name="rates"), source(*COLUMNS)
-        self.beta = source("x")
+        self.sweep, self.now = empty_source(*COLUMNS, name="rates"), empty_source(*COLUMNS)
+        self.beta = empty_source("x")
         self.figures = [
             self._figure("value_error", "value_rate", "largest error in value", "Cβ|log β|"),
             self._figure(

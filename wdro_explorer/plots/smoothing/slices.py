@@ -5,15 +5,19 @@ from bokeh.models import DataRange1d
 
 from ...models.smoothing_scenes import SliceScene
 from .. import style
-from .parts import EXACT, SAMPLED, SMOOTHED, add_rule, keyed_figure, source
+from ..style import empty_source
+from .parts import EXACT, SAMPLED, SMOOTHED, add_rule, keyed_figure
 
 
 class SlicePicture:
     def __init__(self) -> None:
-        self.values = source("x", "exact", "smoothed", "sampled", name="slice")
-        self.slopes = source("x", "smoothed", "sampled")
-        self.graph, self.kinks = source("x", "y"), source("x", "left", "right", name="kinks")
-        self.theta = source("x")
+        self.values = empty_source("x", "exact", "smoothed", "sampled", name="slice")
+        self.slopes = empty_source("x", "smoothed", "sampled")
+        self.graph, self.kinks = (
+            empty_source("x", "y"),
+            empty_source("x", "left", "right", name="kinks"),
+        )
+        self.theta = empty_source("x")
         across = DataRange1d(range_padding=0)
         self.figures = value, slope = [
             keyed_figure("objectives", x_range=across, y_axis_label="objective, in units of loss"),

@@ -59,7 +59,10 @@ class ClassicExperiment:
 
     @property
     def best_radius(self) -> float:
-        return float(self.radii[self.mean_cost.argmin()])
+        """The smallest radius, unless another beats it by more than the solver's rounding."""
+        costs, smallest = self.mean_cost, self.radii.argmin()
+        is_beaten = costs[smallest] - costs.min() > 1e-5 * abs(costs[smallest])
+        return float(self.radii[costs.argmin() if is_beaten else smallest])
 
     def joined(self, later: Sequence[Self]) -> Self:
         """With the repetitions of more runs of the same experiment."""
