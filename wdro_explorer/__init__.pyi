@@ -67,6 +67,7 @@ from .studies.laboratory import race as race
 from .studies.laboratory import race_problem as race_problem
 from .studies.laboratory import split_error as split_error
 from .studies.radius import calibrate_radius as calibrate_radius
+from .studies.radius import candidate_kappas as candidate_kappas
 from .studies.radius import cross_validate as cross_validate
 from .studies.radius import default_radii as default_radii
 from .studies.radius import profile_radius as profile_radius

@@ -291,6 +291,10 @@ UPLOAD = wx.make_dataset(
         ({"seed": 3, "stretch": 3.0, "rotation": 20.0, "p": np.inf}, {"picture": "shift"}),
         ({"loss": "svm", "walled": True, "wall": 0.01, "eps": 0.3, "kappa": 2.0}, {}),
         ({"loss": "svm", "walled": True}, {"picture": "shift", "validated_eps": 0.1}),
+        (
+            {"data": "noisy_labels", "kappa": 50.0},
+            {"picture": "shift", "validated_eps": 0.1, "validated_kappa": 50.0},
+        ),
         ({"data": "penguin_mass", "weights": [1, 9, 2], "fit_intercept": False}, {}),
         ({"data": "plane", "sigma": np.array([[2, 1], [1, 3]])}, {"picture": "stress"}),
         ({"data": UPLOAD, "eps": 0.01, "kappa": 1.0}, {"picture": "shift"}),

@@ -135,11 +135,14 @@ def _fit(case: Case, fit: Fit) -> str:
 
 
 def _tuner(tuning: Tuning) -> str:
-    radius = "wx.tune_radius(training.replace(support=None))" if tuning.radius else "training"
+    kappas = ", kappas=wx.candidate_kappas(training)" * tuning.kappa
+    search = f"wx.tune_radius(training.replace(support=None){kappas})"
+    tuned = search if tuning.radius else "training"
     if tuning.wall is not None:
-        support = f"wx.wall_around(training, {_literal(tuning.wall)})"
-        return f"def tune(training):\n    return {radius}.replace(support={support})"
-    return "tune = wx.tune_radius  # each split chooses its own radius" * tuning.radius
+        tuned += f".replace(support=wx.wall_around(training, {_literal(tuning.wall)}))"
+    elif not (tuning.radius and tuning.kappa):
+        return "tune = wx.tune_radius  # each split chooses its own radius" * tuning.radius
+    return f"def tune(training):\n    return {tuned}"
 
 
 def _shift(case: Case, shift: RealShift, with_data: bool, tune: str) -> str:

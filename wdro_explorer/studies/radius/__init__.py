@@ -2,7 +2,7 @@
 
 from .calibration import Calibration, calibrate_radius
 from .cross_validation import CrossValidation, cross_validate, tune_radius
-from .grid import default_radii
+from .grid import candidate_kappas, default_radii
 from .profile import ProfileRadius, profile_radius
 from .trace import RadiusTrace, trace_radius
 
@@ -12,6 +12,7 @@ __all__ = [
     "ProfileRadius",
     "RadiusTrace",
     "calibrate_radius",
+    "candidate_kappas",
     "cross_validate",
     "default_radii",
     "profile_radius",
