@@ -74,7 +74,7 @@ class Ball(ABC):
             if isinstance(bounds := given["support"], tuple | list):
                 given["support"] = [in_order_of(names, end) for end in bounds]
             state["support"] = make_support(given["support"], self.X, names)
-        if "sigma" in given:
+        if "sigma" in given and changed & {"X", "sigma"}:
             given["sigma"] = in_order_of(names, given["sigma"])
         sigma = given.get("sigma")
         metric = make_metric(sigma, self.X) if changed & {"X", "sigma"} else self.cost.metric

@@ -25,9 +25,9 @@ def read_features(X: Any, argument: str = "X") -> tuple[Array, tuple[str, ...]]:
 def in_order_of(names: tuple[str, ...], values: Any) -> Any:
     """Reorder a pandas object that is labelled with the features. Leave anything else alone."""
     for axis, labels in enumerate(getattr(values, "axes", ())):
-        given = list(map(str, labels))
-        if sorted(given) == sorted(set(names)) == sorted(names):
-            values = values.take([given.index(name) for name in names], axis=axis)
+        place = {str(label): j for j, label in enumerate(labels)}
+        if len(labels) == len(place) == len(names) and place.keys() == set(names):
+            values = values.take([place[name] for name in names], axis=axis)
     return values
 
 
