@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import DataRange1d, NumeralTickFormatter, Range1d
 
-from ...models.decisions_experiment import ExperimentScene
+from ...studies.decisions import ClassicExperiment
 from .. import style
 from ..style import empty_source
 from .parts import add_rule, along_radius, finish_legend, mark_decades
@@ -42,9 +42,8 @@ class ExperimentPlots:
         held.line("x", "reliability", source=curves, color=style.ADVERSARY, line_width=3)
         self.rules = [add_rule(plot, line_width=1) for plot in (cost, held)]
 
-    def draw(self, scene: ExperimentScene) -> None:
+    def draw(self, run: ClassicExperiment) -> None:
         """The run's first radius must be 0."""
-        run = scene.run
         radii, mean, (low, high) = run.radii[1:], run.mean_cost, run.cost_band
         style.refill(
             self.curves,
@@ -58,7 +57,7 @@ class ExperimentPlots:
                 "reliability": run.reliability[1:],
             },
         )
-        best = radii == scene.run.best_radius
+        best = radii == run.best_radius
         style.refill(self.best, {"x": radii[best], "y": mean[1:][best]})
         for plot, rule in zip((self.cost, self.reliability), self.rules, strict=True):
             style.refill(rule, {"x": radii[best]})

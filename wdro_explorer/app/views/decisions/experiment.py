@@ -30,8 +30,8 @@ class ExperimentTopic:
     def draw(self, scene: ExperimentScene) -> None:
         run = scene.run
         names = [f"Asset {j + 1}" for j in range(run.weights.shape[2])]
-        self.plots.draw(scene)
-        self.weights.draw(run.radii[1:], run.mean_weights[1:], names, scene.run.best_radius)
+        self.plots.draw(run)
+        self.weights.draw(run.radii[1:], run.mean_weights[1:], names, run.best_radius)
 
     def describe(self, scene: ExperimentScene) -> list[object]:
         run = scene.run
@@ -39,11 +39,11 @@ class ExperimentTopic:
         count = f"{scene.done} of {scene.wanted} repetitions are in. "
         setting = f"In this classic experiment each fits {scene.sample_size} fresh periods. "
         ordinary = percent(run.reliability[0])
-        if scene.run.best_radius == 0:
+        if run.best_radius == 0:
             finding = f"No radius beats ε = 0, whose guarantee holds in {ordinary} of them."
         else:
             finding = (
-                f"The mean true cost is lowest at ε = {short(scene.run.best_radius, 2)}: "
+                f"The mean true cost is lowest at ε = {short(run.best_radius, 2)}: "
                 f"{short(costs[best])}, against {short(costs[0])} at ε = 0. There the guarantee "
                 f"holds in {percent(run.reliability[best])} of them, against {ordinary}."
             )
@@ -55,7 +55,7 @@ class ExperimentTopic:
         rows = [
             table_row(
                 [short(eps, 2), short(cost), short(guarantee), percent(held)],
-                kind="focus" * bool(eps == scene.run.best_radius),
+                kind="focus" * bool(eps == run.best_radius),
             )
             for eps, cost, guarantee, held in zip(*columns, strict=True)
         ]
